@@ -1,0 +1,92 @@
+/** A place in the RTL. The path is relative to the workspace. */
+export type SourceLine = { file: string; line: number };
+
+export type Port = SourceLine & {
+  name: string;
+  /** The attribute that tests use: `name`, changed only where Python could not spell it. */
+  pythonName: string;
+  direction: "input" | "output" | "inout";
+  /** Bits in one element. A packed struct or packed array is one vector. */
+  width: number;
+  signed: boolean;
+  /** Lengths of the unpacked dimensions; empty for an ordinary port. */
+  dimensions: number[];
+  /** The values of an enum port. */
+  legalValues?: number[];
+};
+
+/** A parameter of the top module with the value that it has in this build. */
+export type Parameter = { name: string; value: number | string };
+
+/**
+ * How far a fact about the design can be trusted: `declared` by the user in dut.yaml, `recognised`
+ * because name and structure agree, or `guessed` from one of the two.
+ */
+export type Basis = "declared" | "recognised" | "guessed";
+
+export type Clock = { port: string; periodNs: number; edge: "rising" | "falling" };
+
+export type Reset = { port: string; active: "high" | "low"; async: boolean; basis: Basis };
+
+/** A valid/ready channel. With direction `output` the design drives `valid` and `data`. */
+export type Handshake = {
+  valid: string;
+  ready: string;
+  data: string[];
+  direction: "input" | "output";
+  /** Absent only in a design with no clock. */
+  clock?: string;
+  basis: Basis;
+};
+
+export type LintWarning = SourceLine & { code: string; message: string };
+
+/** Everything that a simulator needs to compile the design. Paths are relative to the workspace. */
+export type Sources = {
+  top: string;
+  /** Compiled in this order: packages before their users. */
+  files: string[];
+  includeDirs: string[];
+  /** Files reached through `include. */
+  includes: string[];
+  /** Files read by $readmemh and the like, by the name that the RTL uses. */
+  dataFiles: Record<string, string>;
+  defines: Record<string, string>;
+  /** Values for the top module's parameters, as Verilog literals. */
+  overrides: Record<string, string>;
+  /** `verilog` where old code uses SystemVerilog's keywords as names. */
+  language: "systemverilog" | "verilog";
+};
+
+/** An elaborated design and how to drive it. */
+export type Design = Sources &
+  SourceLine & {
+    /** {OUT}: the folder of dut.yaml, the testbench and the tests. */
+    outDir: string;
+    ports: Port[];
+    parameters: Parameter[];
+    clocks: Clock[];
+    resets: Reset[];
+    handshakes: Handshake[];
+    /** Inputs held at one value. */
+    tieOffs: Record<string, number>;
+    lint: LintWarning[];
+    /** The design's own assertions that are compiled in. */
+    assertions: SourceLine[];
+    /** What the user should know about how the design was read, one sentence each. */
+    notes: string[];
+  };
+
+export type DesignRequest = {
+  /** An RTL file, a .f filelist or a folder, relative to the workspace. */
+  path: string;
+  top?: string | undefined;
+  params?: Record<string, string> | undefined;
+  /** {OUT}; `verification/<top>` by default. */
+  out?: string | undefined;
+};
+
+/** Every file whose bytes decide how the design behaves. */
+export function rtlFiles(sources: Sources): string[] {
+  return [...new Set([...sources.files, ...sources.includes, ...Object.values(sources.dataFiles)])];
+}
