@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { copyFile, mkdir, rename, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = path.dirname(fileURLToPath(import.meta.url));
+const dist = path.join(root, "dist");
+
+const common = { absWorkingDir: root, bundle: true, write: false, minify: true, keepNames: true, logLevel: "warning" };
+const node = {
+  ...common,
+  platform: "node",
+  format: "cjs",
+  target: "node20.19",
+  external: ["vscode"],
+  define: { "import.meta.url": "__moduleUrl" },
+};
+const MODULE_URL = 'const __moduleUrl = require("node:url").pathToFileURL(__filename).href;';
+
+const bundles = {
+  "extension.js": { ...node, entryPoints: ["src/extension/activate.ts"], banner: { js: MODULE_URL } },
+  "engine.js": { ...node, entryPoints: ["src/app/index.ts"], banner: { js: MODULE_URL } },
+  "parse-worker.js": { ...node, entryPoints: ["src/code/parse-worker.ts"], banner: { js: MODULE_URL } },
+  "cli.js": { ...node, entryPoints: ["src/cli/main.ts"], banner: { js: `#!/usr/bin/env node\n${MODULE_URL}` } },
+  "webview.js": {
+    ...common,
+    entryPoints: ["src/webview/main.tsx"],
+    format: "iife",
+    target: "es2022",
+    jsx: "automatic",
+    jsxImportSource: "preact",
+  },
+};
+
+async function bundle(name) {
+  if (!existsSync(path.join(root, bundles[name].entryPoints[0]))) return;
+  const outfile = path.join(dist, name);
+  const { outputFiles } = await build({ ...bundles[name], outfile });
+  // Renamed into place, so that an editor or a test that is running never loads half a bundle.
+  const draft = `${outfile}.${process.pid}`;
+  await writeFile(draft, outputFiles[0].contents, { mode: name === "cli.js" ? 0o755 : 0o644 });
+  await rename(draft, outfile);
+}
+
+// `node esbuild.mjs cli.js` rebuilds one bundle.
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(bundles);
+await mkdir(dist, { recursive: true });
+for (const name of ["codicon.css", "codicon.ttf"]) {
+  await copyFile(path.join(root, "node_modules/@vscode/codicons/dist", name), path.join(dist, name));
+}
+if (existsSync(path.join(root, "scripts/runtime-assets.mjs"))) {
+  await (await import("./scripts/runtime-assets.mjs")).copyRuntimeAssets(dist);
+}
+const outcomes = await Promise.allSettled(wanted.map(bundle));
+for (const outcome of outcomes) {
+  if (outcome.status === "fulfilled") continue;
+  // esbuild has already printed its own errors.
+  if (!outcome.reason.errors) console.error(outcome.reason);
+  process.exitCode = 1;
+}

@@ -1,0 +1,30 @@
+import { defineConfig } from "vitest/config";
+
+const MINUTE = 60_000;
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: "quick",
+          include: ["test/**/*.test.{ts,tsx}"],
+          exclude: ["**/*.slow.test.ts", "**/*.e2e.test.ts"],
+          testTimeout: MINUTE,
+        },
+      },
+      {
+        test: { name: "engine", include: ["test/**/*.slow.test.ts"], testTimeout: 6 * MINUTE, hookTimeout: 6 * MINUTE },
+      },
+      {
+        test: {
+          name: "editor",
+          include: ["test/**/*.e2e.test.ts"],
+          fileParallelism: false,
+          testTimeout: 6 * MINUTE,
+          hookTimeout: 6 * MINUTE,
+        },
+      },
+    ],
+  },
+});
