@@ -1,0 +1,94 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Reply } from "../model/model";
+import type { ModelMessage, ToolCall } from "../protocol/transcript";
+import type { ToolActivity } from "../session/stream";
+import type { AgentEnvironment } from "./generate";
+import { loadPrompt } from "./prompts";
+import { outputHint, readOutputTool } from "./read-output";
+import { callTool, parseArguments, type Tool, type ToolOutcome } from "./tool";
+
+/** Characters of a result that a model is sent. */
+const SUMMARY_LIMIT = 8000;
+/** One result takes at most about a sixth of the window. */
+const CHARACTERS_PER_WINDOW_TOKEN = 0.5;
+const REPEATS_TO_WARN = 3;
+const REPEATS_TO_STOP = 5;
+
+type End = "stopped" | "repeating" | undefined;
+
+/** Runs the calls of one agent's replies, each in a child session, and watches for a model that is going round. */
+export class ToolRunner<Context> {
+  readonly tools: readonly Tool<Context>[];
+  private last: { call: unknown; times: number } = { call: undefined, times: 0 };
+
+  constructor(
+    private readonly environment: AgentEnvironment,
+    tools: readonly Tool<Context>[],
+    private readonly context: Context,
+  ) {
+    this.tools = [...tools, readOutputTool(environment.stream.session, this.limitOf(undefined))];
+  }
+
+  /** Runs a reply's calls in order, handing over each result as it comes. Says whether the loop should end. */
+  async run(key: string, reply: Reply, onResult: (result: ModelMessage) => Promise<void>): Promise<End> {
+    const { stream, signal } = this.environment;
+    const pending = reply.message.calls.map((call, index) => ({
+      call,
+      activity: stream.tool(`${key}.call${index}`, call.name, parseArguments(call.arguments) ?? {}),
+    }));
+    let end: End;
+    for (const { call, activity } of pending) {
+      signal.throwIfAborted();
+      const repeats = this.countRepeats(call);
+      if (repeats >= REPEATS_TO_STOP) end ??= "repeating";
+      const outcome = end
+        ? { success: false, summary: loadPrompt(end === "stopped" ? "agent/not-run" : "agent/repeat-stop") }
+        : await this.execute(call, activity, reply.cutShort);
+      if (outcome.stop) end = "stopped";
+      const warning = !end && repeats >= REPEATS_TO_WARN ? loadPrompt("agent/repeat-warning", { repeats }) : undefined;
+      await onResult(this.toMessage(call, activity, outcome, warning));
+    }
+    return end;
+  }
+
+  private async execute(call: ToolCall, activity: ToolActivity, cutShort: boolean): Promise<ToolOutcome> {
+    if (cutShort && !parseArguments(call.arguments)) return { success: false, summary: loadPrompt("agent/cut-short") };
+    activity.start();
+    return callTool(this.tools, call, this.context, { signal: this.environment.signal, stream: activity.child });
+  }
+
+  private toMessage(
+    call: ToolCall,
+    activity: ToolActivity,
+    outcome: ToolOutcome,
+    warning: string | undefined,
+  ): ModelMessage {
+    const { summary, hasMore } = activity.finish(outcome, this.limitOf(call.name));
+    const outputId = activity.child.session.id;
+    const whole = outcome.details ?? outcome.summary;
+    const hint = hasMore ? outputHint(outputId, whole.startsWith(summary) ? summary.length : 0) : undefined;
+    const text = [outcome.success ? summary || "Done." : `Failed: ${summary}`, hint, warning]
+      .filter(Boolean)
+      .join("\n");
+    return { role: "tool", callId: call.id, text, outputId };
+  }
+
+  private limitOf(toolName: string | undefined): number {
+    const wanted = toolName === undefined ? undefined : this.find(toolName)?.summaryLimit;
+    return Math.min(
+      wanted ?? SUMMARY_LIMIT,
+      Math.floor(this.environment.model.contextTokens * CHARACTERS_PER_WINDOW_TOKEN),
+    );
+  }
+
+  private countRepeats({ name, arguments: args }: ToolCall): number {
+    const call = [name, parseArguments(args) ?? args];
+    const again = !this.find(name)?.repeatable && isDeepStrictEqual(call, this.last.call);
+    this.last = { call, times: again ? this.last.times + 1 : 1 };
+    return this.last.times;
+  }
+
+  private find(name: string): Tool<Context> | undefined {
+    return this.tools.find((tool) => tool.name === name);
+  }
+}
