@@ -1,0 +1,48 @@
+import { createHash } from "node:crypto";
+import path from "node:path";
+import { z } from "zod";
+import { type Finding, findingSchema } from "../protocol/findings";
+import { escapeMarkdown, inlineCode } from "../protocol/markdown";
+import { writeAtomic, writeStored } from "../workspace/stored-files";
+import type { RunContext } from "./context";
+
+const FORMAT = {
+  version: 1,
+  schema: findingSchema.omit({ dir: true }).extend({ mode: z.enum(["fuzz", "verify"]), evidence: z.unknown() }),
+};
+
+export interface NewFinding {
+  mode: "fuzz" | "verify";
+  finding: Omit<Finding, "dir">;
+  /** Findings of one kind with the same identity are one bug, and share a folder. */
+  identity: string;
+  /** What a replay needs, kept in `finding.json`. */
+  evidence: Record<string, unknown>;
+  /** Files for the folder, by name. A `.sh` file is made executable. */
+  files: Readonly<Record<string, string | Uint8Array>>;
+}
+
+/** The absolute path of the folder that `saveFinding` will use. */
+export function findingFolder(run: Pick<RunContext, "workspace">, kind: string, identity: string): string {
+  const digest = createHash("sha256").update(`${kind}\0${identity}`).digest("hex").slice(0, 8);
+  return run.workspace.statePath("findings", `${kind.toLowerCase().replace(/[^a-z0-9]+/g, "-")}-${digest}`);
+}
+
+/** Writes a finding's folder and shows the finding as a Part. Saving the same finding again replaces both. */
+export async function saveFinding(run: Pick<RunContext, "workspace" | "stream">, entry: NewFinding): Promise<Finding> {
+  const { mode, evidence } = entry;
+  const folder = findingFolder(run, entry.finding.kind, entry.identity);
+  for (const [name, content] of Object.entries(entry.files)) {
+    await writeAtomic(path.join(folder, name), content, name.endsWith(".sh") ? 0o755 : undefined);
+  }
+  await writeStored(path.join(folder, "finding.json"), FORMAT, { mode, ...entry.finding, evidence });
+
+  const finding = { ...entry.finding, dir: run.workspace.relative(folder) };
+  const heading = `${finding.verdict === "confirmed" ? "Confirmed" : "Unconfirmed"} ${escapeMarkdown(finding.kind)}`;
+  run.stream.put(`finding.${path.basename(folder)}`, {
+    type: "text",
+    text: `**${heading}** at ${inlineCode(`${finding.file}:${finding.line}`)}: ${escapeMarkdown(finding.message)}`,
+    view: { kind: "finding", finding },
+  });
+  return finding;
+}
