@@ -33,9 +33,7 @@ export function debianSource(name: string, { patched }: { patched: boolean }): P
     }
     const wanted = BUGGY_VERSIONS[name];
     if (wanted && !file.startsWith(`${name}_${wanted}.`)) {
-      throw new Error(
-        `This test needs ${name} ${wanted}, and this distribution has ${file}. Run it on Debian.`,
-      );
+      throw new Error(`This test needs ${name} ${wanted}, and this distribution has ${file}. Run it on Debian.`);
     }
     await mkdir(destination);
     await execa("tar", ["-xf", file, "-C", destination, "--strip-components=1"], { cwd: scratch });

@@ -1,0 +1,77 @@
+// Lets the scripts install things with the code behind `faultline doctor --install`.
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { ROOT } from "./commands.mjs";
+
+/** @typedef {typeof import("./toolchain-entry")} Toolchain */
+
+/** @type {Promise<Toolchain> | undefined} */
+let loading;
+
+const installOptions = { log: console.log, terminal: process.stdin.isTTY === true };
+
+/** The product's toolchain code. Node 20 cannot import TypeScript, so it is bundled first. */
+export function loadToolchain() {
+  loading ??= bundleAndLoad();
+  return loading;
+}
+
+/** Installs what Fuzz and Verify lack, prints every check, and says whether all passed. */
+export async function ensureToolchain() {
+  const { installToolchain } = await loadToolchain();
+  const report = await installToolchain(installOptions);
+  for (const { ok, title, detail } of report.checks) {
+    console.log(`${ok ? "ok     " : "MISSING"} ${title}: ${detail}`);
+  }
+  return report.ok;
+}
+
+/**
+ * Installs system packages or conda-forge environments. Callers then look for what they wanted.
+ * @param {import("../src/process/toolchain/search").Needs} needs
+ */
+export async function install(needs) {
+  const { followRecipes, planInstall, thisMachine } = await loadToolchain();
+  const machine = thisMachine();
+  await followRecipes(await planInstall(needs, machine), installOptions, machine);
+}
+
+/**
+ * The `bin` folder of a conda-forge environment in the user's cache, installed if need be.
+ * @param {import("../src/process/toolchain/conda-environment").EnvironmentSpec} spec
+ */
+export async function ensureEnvironment(spec) {
+  const { findEnvironment, thisMachine } = await loadToolchain();
+  if (!findEnvironment(spec, thisMachine())) await install({ environments: [spec] });
+  const folder = findEnvironment(spec, thisMachine());
+  if (!folder) {
+    throw new Error(
+      `Could not install ${spec.contents}. That takes a way to reach conda-forge, and ` +
+        "micromamba, mamba, conda or python3 with pip on PATH.",
+    );
+  }
+  return path.join(folder, "bin");
+}
+
+/** @returns {Promise<Toolchain>} */
+async function bundleAndLoad() {
+  const { build } = await import("esbuild");
+  // One folder below the root, like dist/, so that the code finds its templates.
+  const outfile = path.join(ROOT, ".cache", `toolchain-${randomUUID()}.cjs`);
+  await build({
+    entryPoints: [path.join(ROOT, "scripts/toolchain-entry.ts")],
+    outfile,
+    bundle: true,
+    platform: "node",
+    define: { "import.meta.url": JSON.stringify(pathToFileURL(outfile).href) },
+    logLevel: "error",
+  });
+  try {
+    return createRequire(import.meta.url)(outfile);
+  } finally {
+    await rm(outfile);
+  }
+}

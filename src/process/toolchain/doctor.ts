@@ -1,0 +1,100 @@
+import type { ToolCheck, ToolchainReport } from "../../protocol/toolchain";
+import { findSandbox } from "../sandbox";
+import { searchClang } from "./clang";
+import { commandLine, followRecipes, type InstallOptions, planInstall } from "./install";
+import { findProgram, type Machine, thisMachine } from "./machine";
+import { describeProblem, type Needs, type Search } from "./search";
+import { searchSimulation } from "./simulation";
+import { tryClang, trySimulation } from "./trials";
+
+/** A new clang can turn out to lack a part that could not be named before it was there. */
+const INSTALL_ROUNDS = 2;
+
+const CHECKS: (Pick<ToolCheck, "id" | "title"> & {
+  run: (machine: Machine) => Promise<Search<string>>;
+})[] = [
+  { id: "clang", title: "Fuzzing", run: checkClang },
+  { id: "simulation", title: "Simulation", run: checkSimulation },
+  { id: "sandbox", title: "Sandbox", run: checkSandbox },
+];
+
+/** Tries every tool for real, and plans how to install what is missing. Changes nothing. */
+export async function checkToolchain(machine = thisMachine()): Promise<ToolchainReport> {
+  return (await examine(machine)).report;
+}
+
+/**
+ * Installs what is missing, saying what it does, and reports on the result.
+ * A step that fails is logged and leaves its check failed. Only cancelling throws.
+ */
+export async function installToolchain(options: InstallOptions, machine = thisMachine()): Promise<ToolchainReport> {
+  let { report, recipes } = await examine(machine);
+  for (let round = 0; round < INSTALL_ROUNDS && recipes.length > 0; round++) {
+    const before = JSON.stringify(report.checks);
+    const succeeded = await followRecipes(recipes, options, machine);
+    ({ report, recipes } = await examine(machine));
+    if (!succeeded || JSON.stringify(report.checks) === before) break;
+  }
+  return report;
+}
+
+async function examine(machine: Machine) {
+  const needs: Required<Needs> = { packages: [], environments: [] };
+  const results = await Promise.all(
+    CHECKS.map(async ({ id, title, run }) => ({ id, title, result: await run(machine) })),
+  );
+  const checks = results.map(({ id, title, result }): ToolCheck => {
+    if ("found" in result) return { id, title, ok: true, detail: result.found };
+    const { problem } = result;
+    if ("needs" in problem) {
+      needs.packages.push(...(problem.needs.packages ?? []));
+      needs.environments.push(...(problem.needs.environments ?? []));
+    }
+    return { id, title, ok: false, detail: describeProblem(problem, machine) };
+  });
+
+  const recipes = await planInstall(needs, machine);
+  const plan = recipes
+    .flatMap((recipe) => recipe.steps)
+    .map((step) => ({
+      purpose: step.purpose,
+      command: commandLine(step),
+      needsTerminal: step.needsTerminal ?? false,
+    }));
+  return { report: { ok: checks.every((check) => check.ok), checks, plan }, recipes };
+}
+
+async function checkClang(machine: Machine): Promise<Search<string>> {
+  const search = await searchClang(machine);
+  if ("problem" in search) return search;
+  const clang = search.found;
+  const problem = await tryClang(clang, machine);
+  if (problem) return { problem };
+  return { found: `clang ${clang.version} (${clang.clang}) with libFuzzer, ASan and llvm-cov` };
+}
+
+async function checkSimulation(machine: Machine): Promise<Search<string>> {
+  const search = await searchSimulation(machine);
+  if ("problem" in search) return search;
+  const { version, verilator, cocotbVersion } = search.found;
+  const problem = await trySimulation(search.found, machine);
+  if (problem) return { problem };
+  return { found: `Verilator ${version} (${verilator}) with cocotb ${cocotbVersion} and pytest` };
+}
+
+async function checkSandbox(machine: Machine): Promise<Search<string>> {
+  const effect = "Harnesses and testbenches run without a sandbox";
+  if (machine.platform !== "linux") {
+    return { problem: { cause: `${effect}: there is one only on Linux.`, fix: "Run only code that you trust." } };
+  }
+  if (!findProgram("bwrap", machine)) {
+    const cause = `${effect}: bubblewrap is not installed.`;
+    return { problem: { cause, needs: { packages: [{ name: "bubblewrap" }] } } };
+  }
+  const bwrap = await findSandbox();
+  if (bwrap) return { found: `bubblewrap (${bwrap})` };
+  const cause = `${effect}: bubblewrap may not create namespaces here.`;
+  const fix =
+    "Ask the owner of the container or machine to allow user namespaces (on Ubuntu, by an AppArmor profile for bwrap).";
+  return { problem: { cause, fix } };
+}

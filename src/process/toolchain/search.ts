@@ -1,0 +1,42 @@
+import { UserError } from "../../protocol/errors";
+import type { EnvironmentSpec } from "./conda-environment";
+import type { Machine } from "./machine";
+import { manualInstallAdvice, type SystemPackage } from "./system-packages";
+
+/** What would have to be installed. */
+export interface Needs {
+  packages?: SystemPackage[];
+  environments?: EnvironmentSpec[];
+}
+
+/** Why a toolchain cannot be used: either installing mends it, or the user has to act. */
+export type Problem = { cause: string } & ({ needs: Needs } | { fix: string });
+
+/** The outcome of looking for a toolchain. */
+export type Search<Toolchain> = { found: Toolchain } | { problem: Problem };
+
+/** Fuzzing and simulation need a POSIX system. */
+export const NATIVE_WINDOWS: Problem = {
+  cause: "Fuzz and Verify do not run on native Windows.",
+  fix: "Open the folder in WSL.",
+};
+
+/** The cause of a problem and how to mend it, for the user. */
+export function describeProblem(problem: Problem, machine: Machine): string {
+  return `${problem.cause.replace(/\.?$/, ".")} ${fixFor(problem, machine)}`;
+}
+
+function fixFor(problem: Problem, machine: Machine): string {
+  if ("fix" in problem) return problem.fix;
+  const automatic = "Run Check Toolchain in the editor or `faultline doctor --install`";
+  const packages = problem.needs.packages ?? [];
+  if (packages.length === 0) return `${automatic}.`;
+  const manual = manualInstallAdvice(packages, machine);
+  return manual.automatic ? `${automatic}, or ${manual.text}.` : `Please ${manual.text}.`;
+}
+
+/** The toolchain, or the error that tells the user how to get it. */
+export function toolchainOrThrow<Toolchain>(search: Search<Toolchain>, machine: Machine): Toolchain {
+  if ("found" in search) return search.found;
+  throw new UserError(describeProblem(search.problem, machine), { action: "doctor" });
+}
