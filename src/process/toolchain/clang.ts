@@ -53,6 +53,10 @@ export async function searchClang(machine: Machine): Promise<Search<Clang>> {
     else unusable ??= result.unusable;
   }
 
+  // On Linux the package manager would only install the same unusable clang again.
+  if (!incomplete && unusable && machine.platform !== "darwin") {
+    return { problem: { cause: unusable, fix: "Install a newer clang, or set FAULTLINE_CLANG to one." } };
+  }
   const packages: SystemPackage[] = [{ name: "clang" }, { name: "llvm" }, { name: "sanitizer runtime" }];
   if (machine.platform === "darwin") packages.push({ name: "lld" });
   const cause = unusable ?? "Fuzzing needs clang, which is not installed.";

@@ -13,7 +13,7 @@ import { assetPath } from "../../workspace/locations";
 import type { Recipe, Step } from "./install-step";
 import { cacheFolder, findProgram, isExecutable, type Machine, namesIn } from "./machine";
 import { probe } from "./probe";
-import { findPackageManager } from "./system-packages";
+import { findPackageManager, type SystemPackage } from "./system-packages";
 
 const MARKER = "faultline-complete-v1";
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -64,7 +64,18 @@ export async function findInstaller(machine: Machine): Promise<Installer | undef
   return (await probe(python, ["-m", "pip", "--version"], machine)).ok ? { python } : undefined;
 }
 
-/** The installer that the system package "conda installer" will bring. */
+/** The environment, and the system package for an installer if there is none. */
+export async function environmentNeeds(spec: EnvironmentSpec, machine: Machine) {
+  const packages: SystemPackage[] = (await findInstaller(machine)) ? [] : [installerPackage(machine)];
+  return { packages, environments: [spec] };
+}
+
+/** Homebrew has micromamba. Few Linux distributions do, but all have pip. */
+export function installerPackage(machine: Machine): SystemPackage {
+  return { name: findPackageManager(machine)?.program === "brew" ? "micromamba" : "pip" };
+}
+
+/** The installer that `installerPackage` will bring. */
 export function installerToCome(machine: Machine): Installer {
   const manager = findPackageManager(machine);
   const folder = path.dirname(manager?.path ?? "");

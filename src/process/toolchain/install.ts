@@ -7,6 +7,7 @@ import {
   environmentRecipe,
   findEnvironment,
   findInstaller,
+  installerPackage,
   installerToCome,
   removeAbandonedEnvironments,
 } from "./conda-environment";
@@ -34,7 +35,7 @@ export async function planInstall(needs: Needs, machine: Machine): Promise<Recip
 
   let installer = environments.length > 0 ? await findInstaller(machine) : undefined;
   const lacksInstaller = environments.length > 0 && !installer;
-  if (lacksInstaller) packages.push({ name: "conda installer" });
+  if (lacksInstaller) packages.push(installerPackage(machine));
 
   const system = await packagesRecipe(packages, machine);
   if (lacksInstaller && system) installer = installerToCome(machine);

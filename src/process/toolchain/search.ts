@@ -3,6 +3,8 @@ import type { EnvironmentSpec } from "./conda-environment";
 import type { Machine } from "./machine";
 import { manualInstallAdvice, type SystemPackage } from "./system-packages";
 
+const DOCTOR = "`faultline doctor --install` (Check Toolchain in the editor)";
+
 /** What would have to be installed. */
 export interface Needs {
   packages?: SystemPackage[];
@@ -28,11 +30,11 @@ export function describeProblem(problem: Problem, machine: Machine): string {
 
 function fixFor(problem: Problem, machine: Machine): string {
   if ("fix" in problem) return problem.fix;
-  const automatic = "Run Check Toolchain in the editor or `faultline doctor --install`";
-  const packages = problem.needs.packages ?? [];
-  if (packages.length === 0) return `${automatic}.`;
+  const { packages = [], environments = [] } = problem.needs;
+  if (packages.length === 0) return `Run ${DOCTOR}.`;
   const manual = manualInstallAdvice(packages, machine);
-  return manual.automatic ? `${automatic}, or ${manual.text}.` : `Please ${manual.text}.`;
+  if (!manual.automatic) return `First ${manual.text}, then run ${DOCTOR}.`;
+  return environments.length > 0 ? `Run ${DOCTOR}.` : `Run ${DOCTOR}, or ${manual.text}.`;
 }
 
 /** The toolchain, or the error that tells the user how to get it. */

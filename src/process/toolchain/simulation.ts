@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync } from "node:fs";
 import path from "node:path";
 import { z } from "zod";
 import { assetPath } from "../../workspace/locations";
-import { type EnvironmentSpec, findEnvironment } from "./conda-environment";
+import { type EnvironmentSpec, environmentNeeds, findEnvironment } from "./conda-environment";
 import { cacheFolder, findProgram, type Machine, namesIn, pathFolders, thisMachine } from "./machine";
 import { probe } from "./probe";
 import { NATIVE_WINDOWS, type Search, toolchainOrThrow } from "./search";
@@ -63,7 +63,7 @@ export async function searchSimulation(machine: Machine): Promise<Search<Simulat
     const fix = "Set XDG_CACHE_HOME to a folder with no space, then run `faultline doctor --install`.";
     return { problem: { cause, fix } };
   }
-  return { problem: { cause: result.cause, needs: { environments: [SIMULATION_ENVIRONMENT] } } };
+  return { problem: { cause: result.cause, needs: await environmentNeeds(SIMULATION_ENVIRONMENT, machine) } };
 }
 
 function ownSimulation(prefix: string, machine: Machine): Simulation {

@@ -10,7 +10,7 @@ type Software =
   | "libstdc++"
   | "lld"
   | "bubblewrap"
-  | "conda installer"
+  | "micromamba"
   | "chromium"
   | "dpkg-source"
   | "pip";
@@ -49,7 +49,6 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "sanitizer runtime": ["?exact-name(libclang-rt-dev)"],
       "libstdc++": ["g++"],
       bubblewrap: ["bubblewrap"],
-      "conda installer": ["python3-pip", "ca-certificates"],
       chromium: ["chromium"],
       "dpkg-source": ["dpkg-dev"],
       pip: ["python3-pip"],
@@ -71,7 +70,6 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "sanitizer runtime": ["compiler-rt"],
       "libstdc++": ["libstdc++-devel"],
       bubblewrap: ["bubblewrap"],
-      "conda installer": ["python3-pip"],
       chromium: ["chromium"],
       pip: ["python3-pip"],
     },
@@ -88,7 +86,6 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "sanitizer runtime": ["compiler-rt"],
       "libstdc++": ["gcc"],
       bubblewrap: ["bubblewrap"],
-      "conda installer": ["python-pip"],
       chromium: ["chromium"],
       pip: ["python-pip"],
     },
@@ -104,7 +101,6 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "sanitizer runtime": ["clang"],
       "libstdc++": ["libstdc++-devel"],
       bubblewrap: ["bubblewrap"],
-      "conda installer": ["python3-pip"],
       chromium: ["chromium"],
       pip: ["python3-pip"],
     },
@@ -120,7 +116,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "sanitizer runtime": ["llvm"],
       lld: ["lld"],
       bubblewrap: ["bubblewrap"],
-      "conda installer": ["micromamba"],
+      micromamba: ["micromamba"],
       chromium: ["chromium"],
       pip: ["python"],
     },
@@ -164,7 +160,7 @@ export function manualInstallAdvice(wanted: SystemPackage[], machine: Machine): 
   if (!manager || names.length === 0) {
     const text =
       machine.platform === "darwin"
-        ? "install Homebrew and run Check Toolchain or `faultline doctor --install`"
+        ? "install Homebrew"
         : `install ${wanted.map(({ name }) => name).join(", ")} with your package manager`;
     return { text, automatic: false };
   }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { assetPath } from "../../workspace/locations";
 import type { Clang } from "./clang";
-import { findEnvironment } from "./conda-environment";
+import { environmentNeeds, findEnvironment } from "./conda-environment";
 import { findProgram, type Machine } from "./machine";
 import { failureLine, probe } from "./probe";
 import type { Problem } from "./search";
@@ -68,7 +68,7 @@ export async function trySimulation(simulation: Simulation, machine: Machine): P
   const cause = await simulationFailure(simulation, machine);
   if (!cause) return undefined;
   const own = findEnvironment(SIMULATION_ENVIRONMENT, machine);
-  if (!own) return { cause, needs: { environments: [SIMULATION_ENVIRONMENT] } };
+  if (!own) return { cause, needs: await environmentNeeds(SIMULATION_ENVIRONMENT, machine) };
   const first = machine.platform === "darwin" ? "Run `xcode-select --install`. If that fails, delete" : "Delete";
   return { cause, fix: `${first} ${own} and run \`faultline doctor --install\`.` };
 }
