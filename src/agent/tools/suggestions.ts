@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { distance } from "fastest-levenshtein";
+import { UserError } from "../../protocol/errors";
+import type { Workspace } from "../../workspace/workspace";
+
+const MOST_SUGGESTIONS = 5;
+const MOST_SKIPPED = 3;
+
+/** The candidates that `wanted` may be a misspelling or a part of, nearest first. */
+export function nearNames(wanted: string, candidates: string[], keyOf = (name: string) => name): string[] {
+  const target = wanted.toLowerCase();
+  const tolerance = Math.max(1, Math.floor(target.length / 4));
+  return [...new Set(candidates)]
+    .map((name) => {
+      const key = keyOf(name).toLowerCase();
+      const edits = distance(target, key);
+      return { name, edits, isNear: edits <= tolerance || (target.length > 2 && key.includes(target)) };
+    })
+    .filter(({ isNear }) => isNear)
+    .sort((a, b) => a.edits - b.edits)
+    .slice(0, MOST_SUGGESTIONS)
+    .map(({ name }) => name);
+}
+
+/** The files whose name is like the last part of `wanted`. */
+export function nearFiles(wanted: string, files: string[]): string[] {
+  return nearNames(path.basename(wanted), files, (file) => path.basename(file));
+}
+
+/** A sentence that offers `names`, or `otherwise` when there are none. */
+export function didYouMean(names: string[], otherwise: string): string {
+  return names.length > 0 ? `Did you mean: ${names.join(", ")}?` : otherwise;
+}
+
+/** Confines a path that a model gave, and names similar files when it does not exist. */
+export async function existingPath(workspace: Workspace, file: string, signal: AbortSignal): Promise<string> {
+  const absolute = workspace.confine(file);
+  if (existsSync(absolute) || workspace.unsavedBuffers().has(absolute)) return absolute;
+  const near = nearFiles(file, await workspace.listFiles({ signal }));
+  throw new UserError(`${file} does not exist. ${didYouMean(near, "Look for it with find_file.")}`);
+}
+
+/** A line to add to an answer from the index, when some files are not in it. */
+export function skippedNote(skipped: string[]): string[] {
+  if (skipped.length === 0) return [];
+  const rest = skipped.length > MOST_SKIPPED ? ` and ${skipped.length - MOST_SKIPPED} more` : "";
+  const names = skipped.slice(0, MOST_SKIPPED).join(", ") + rest;
+  return [`Not indexed (over 2 MB, minified, unreadable or past 20,000 files): ${names}. grep_file searches them.`];
+}

@@ -1,0 +1,161 @@
+// Finds C and C++ definitions from brackets and names alone. A grammar cannot: it has no way to know
+// that `ZEXPORT`, `CJSON_PUBLIC(int)` or `NS_BEGIN` are macros, and loses whole functions over them.
+import type { Fragment, Scan, Span } from "../languages/language";
+import { type FunctionHead, looksLikeMacro, readFunctionHead, readOldStyleHead } from "./function-head";
+import { type Macro, preprocess } from "./preprocess";
+import { foldTemplates, isWord, type Token, tokenize } from "./tokens";
+
+interface Scope {
+  code: string;
+  scan: Scan;
+  inClass: boolean;
+  /** Inside a namespace with no name. */
+  fileLocal: boolean;
+}
+
+const TYPE_KEYWORDS = new Set(["class", "struct", "union", "enum"]);
+const ACCESS_LABEL = /^(public|protected|private|signals|slots|Q_SIGNALS|Q_SLOTS)$/;
+const STATIC = /^(static|STATIC|local)$/;
+const MOST_OLD_STYLE_PARAMETERS = 40;
+
+/** The definitions and includes of a C or C++ file, and each body as a fragment for the grammar. */
+export function scanC(text: string): Scan {
+  const { code, macros, includes } = preprocess(text);
+  const scan: Scan = { definitions: [], imports: includes.map((from) => ({ from })), fragments: [] };
+  scanScope(tokenize(code), { code, scan, inClass: false, fileLocal: false });
+  for (const macro of macros) addMacro(macro, scan);
+  return scan;
+}
+
+function scanScope(tokens: Token[], scope: Scope): void {
+  let statements: Token[][] = [];
+  let head: Token[] = [];
+  for (const [index, token] of tokens.entries()) {
+    if (token.text === ";") {
+      statements.push(head);
+      head = [];
+    } else if (token.text === ":" && ACCESS_LABEL.test(head.at(-1)?.text ?? "")) {
+      head = [];
+    } else if (token.text === "{" && !isInitialiser(head, tokens[index + 1])) {
+      if (head.length > 0) addBlock(foldTemplates(head), token, tokens.slice(index + 1, index + 5), scope);
+      else addOldStyleFunction(statements, token, scope);
+      statements = [];
+      head = [];
+    } else {
+      if (isLoneMacro(head, token, scope.code)) head = [];
+      head.push(token);
+    }
+  }
+}
+
+/** The braces of `a{1}` in `Class() : a{1}, b{2} {`. */
+function isInitialiser(head: Token[], next: Token | undefined): boolean {
+  return (next?.text === "," || next?.text === "{") && head.some(({ text }) => text === ":");
+}
+
+/** A macro that needs no semicolon, set apart by an empty line from the declaration after it. */
+function isLoneMacro(head: Token[], next: Token, code: string): boolean {
+  const [name, args] = head;
+  if (!name || head.length > 2 || !isWord(next)) return false;
+  const isMacro = args ? args.text === "(" && looksLikeMacro(name.text) : looksLikeMacro(name.text);
+  return isMacro && /\n\s*\n/.test(code.slice((args ?? name).end, next.start));
+}
+
+function addBlock(head: Token[], body: Token, after: Token[], scope: Scope): void {
+  const words = head.map(({ text }) => text);
+  // In C, `namespace` is an ordinary name.
+  if (words.includes("namespace") && !words.includes("struct")) {
+    addNamespace(head.slice(words.indexOf("namespace")), body, scope);
+    return;
+  }
+  if (words.at(-1) === '"' && words.includes("extern")) {
+    scanScope(body.inner ?? [], scope);
+    return;
+  }
+  if (words.includes("=") && !words.includes("operator")) return;
+
+  const found = readFunctionHead(head);
+  const keyword = words.findLastIndex((word) => TYPE_KEYWORDS.has(word));
+  // `struct point origin(void) {` is a function, and `struct ALIGNED(8) point {` is not.
+  const returnsType = found && found.position > keyword + 1 && (found.likelihood > 0 || words.at(-1) === "(");
+  if (found && (keyword < 0 || returnsType)) addFunction(head, found, body, scope);
+  else if (keyword >= 0) addType(head, keyword, body, after, scope);
+}
+
+function addNamespace([keyword, ...rest]: Token[], body: Token, scope: Scope): void {
+  const names = rest.filter((token, index) => isWord(token) && (index === 0 || rest[index - 1]?.text === "::"));
+  for (const name of names) {
+    const span = { start: (keyword ?? name).start, end: body.end };
+    scope.scan.definitions.push({ ...span, name: name.text, nameStart: name.start, kind: "namespace" });
+  }
+  scanScope(body.inner ?? [], { ...scope, fileLocal: scope.fileLocal || names.length === 0 });
+}
+
+function addType(head: Token[], keyword: number, body: Token, after: Token[], scope: Scope): void {
+  const bases = head.findIndex(({ text }, index) => text === ":" && index > keyword);
+  const declarator = head.slice(keyword + 1, bases < 0 ? undefined : bases);
+  const tag = declarator.findLast(
+    (token, index) => isWord(token) && token.text !== "final" && declarator[index + 1]?.text !== "(",
+  );
+  const alias = head.some(({ text }) => text === "typedef") ? after.find(isWord) : undefined;
+  const name = alias ?? tag;
+  const isEnum = head.some(({ text }) => text === "enum");
+  if (name) {
+    const qualifiers = declarator.filter((_, index) => declarator[index + 1]?.text === "::");
+    scope.scan.definitions.push({
+      start: (head[0] ?? body).start,
+      end: (alias ?? body).end,
+      name: name.text,
+      nameStart: name.start,
+      kind: isEnum ? "type" : "class",
+      owners: qualifiers.filter(isWord).map(({ text }) => text),
+      fileLocal: scope.fileLocal,
+    });
+  }
+  if (!isEnum) scanScope(body.inner ?? [], { ...scope, inClass: true });
+}
+
+function addOldStyleFunction(statements: Token[][], body: Token, scope: Scope): void {
+  for (const statement of statements.slice(-MOST_OLD_STYLE_PARAMETERS).reverse()) {
+    const found = readOldStyleHead(statement);
+    if (found) {
+      addFunction(statement, found, body, scope);
+      return;
+    }
+  }
+}
+
+function addFunction(head: Token[], found: FunctionHead, body: Token, scope: Scope): void {
+  const { name, nameStart, owners, parameters } = found;
+  const isStatic = !scope.inClass && head.slice(0, found.position).some(({ text }) => STATIC.test(text));
+  scope.scan.definitions.push({
+    start: (head[0] ?? body).start,
+    end: body.end,
+    name,
+    nameStart,
+    owners,
+    kind: "function",
+    fileLocal: scope.fileLocal || isStatic,
+  });
+
+  // The grammar gets a plain head, with the real parameters and a constructor's initialisers.
+  const colon = head.find(({ text, start }) => text === ":" && start >= parameters.end);
+  const rest: Span = { start: (colon ?? body).start, end: body.end };
+  const gap = " ".repeat(rest.start - parameters.end);
+  const code = scope.code.slice(parameters.start, parameters.end) + gap + scope.code.slice(rest.start, rest.end);
+  scope.scan.fragments.push(wrap(colon ? "f::f" : "void f", code, parameters.start, ""));
+}
+
+/** Macros that take arguments and aliases (`#define old_name new_name`) are links in call chains. */
+function addMacro(macro: Macro, scan: Scan): void {
+  const isAlias = /^\s*[A-Za-z_]\w*\s*$/.test(macro.body) && /[a-z]/.test(macro.body);
+  if (!macro.hasParameters && !isAlias) return;
+  const { start, end, name, nameStart } = macro;
+  scan.definitions.push({ start, end, name, nameStart, kind: "macro", fileLocal: true });
+  const ending = macro.hasParameters ? ";}" : "();}";
+  scan.fragments.push(wrap("void f() {", macro.body, macro.bodyStart, ending));
+}
+
+function wrap(prefix: string, code: string, start: number, suffix: string): Fragment {
+  return { code: prefix + code + suffix, offset: start - prefix.length, skip: prefix.length };
+}

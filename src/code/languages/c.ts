@@ -1,0 +1,55 @@
+import { scanC } from "../c/scan";
+import type { Language } from "./language";
+
+/** `scanC` finds the definitions, and the grammar reads their bodies one at a time. */
+export const cpp: Language = {
+  family: "c",
+  extensions: ["h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc"],
+  grammar: "cpp",
+  scopeSeparator: "::",
+  implicitThis: true,
+  bareNames: "workspace",
+  callable: ["function", "method", "class", "macro"],
+  scan: scanC,
+  // A macro may take a type or a statement, as in `va_arg(list, int)`, which no grammar accepts.
+  callPattern:
+    /(?:(?<joint>\.|->|::)\s*|(?<![\w$])(?<!\b(?!(?:return|else|do|new|throw)\b)\w+[ \t]+))(?!(?:if|for|while|switch|return|else|sizeof|catch|void|int|char)\b)(?<name>[A-Za-z_]\w*)(?=\s*\()/g,
+  query: `
+    ; Only classes declared inside a function's body are left for the grammar to find.
+    (class_specifier name: (type_identifier) @name body: (_)) @definition.class
+    (struct_specifier name: (type_identifier) @name body: (_)) @definition.class
+    (field_declaration_list
+      (function_definition declarator: [
+        (function_declarator declarator: (_) @name)
+        (_ (function_declarator declarator: (_) @name))]) @definition.function)
+
+    (call_expression function: [
+      (identifier) @call.plain
+      (template_function name: (identifier) @call.plain)
+      (parenthesized_expression . (identifier) @call.plain .)
+      (call_expression arguments: (argument_list . (identifier) @call.plain .))
+      (qualified_identifier) @call.scoped
+      (field_expression argument: (_) @qualifier field: [
+        (field_identifier) @call.member
+        (template_method name: (field_identifier) @call.member)
+        (dependent_name (template_method name: (field_identifier) @call.member))])])
+
+    (new_expression type: [
+      (type_identifier) @call.plain
+      (template_type name: (type_identifier) @call.plain)
+      (qualified_identifier) @call.scoped])
+    (declaration
+      type: [(type_identifier) @call.plain (qualified_identifier) @call.scoped]
+      declarator: [(init_declarator value: (argument_list)) (function_declarator declarator: (identifier))])
+
+    (declaration type: (_) @type declarator: [
+      (identifier) @variable
+      (_ declarator: (identifier) @variable)
+      (_ declarator: (pointer_declarator declarator: (identifier) @variable))
+      (_ declarator: (reference_declarator (identifier) @variable))])
+    (parameter_declaration type: (_) @type declarator: [(identifier) @variable (_ (identifier) @variable)])
+  `,
+};
+
+/** In C, `stat(...)` never means `struct stat`, and `file->read(...)` is a function pointer. */
+export const c: Language = { ...cpp, extensions: ["c"], callable: ["function", "macro"] };

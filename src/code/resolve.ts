@@ -1,0 +1,184 @@
+// Decides which definitions a call may mean, from scopes, imports and declared types. There is no
+// type checker here, so what cannot be decided is returned as a match by name.
+import path from "node:path";
+import type { Language } from "./languages/language";
+import type { Call, CodeSymbol, Import, Outline } from "./outline";
+
+export interface SourceFile extends Outline {
+  path: string;
+  language: Language;
+}
+
+/** A symbol and the file that defines it. */
+export interface Located {
+  file: SourceFile;
+  symbol: CodeSymbol;
+}
+
+export interface Resolution {
+  targets: Located[];
+  /** Only the name ties the call to these targets. */
+  byName: boolean;
+}
+
+/** What resolution needs to know about the rest of the workspace. */
+export interface Project {
+  named(name: string): Located[];
+  /** The files that `file` includes, directly or not, and itself. */
+  includedBy(file: SourceFile): Set<SourceFile>;
+}
+
+const SELF = new Set(["this", "self", "Self", "cls"]);
+const UNRESOLVED: Resolution = { targets: [], byName: false };
+
+/** The name that a call has in the file that defines it. */
+export function importedName(call: Call, file: SourceFile): string {
+  return (call.form === "plain" && importOf(call.name, file)?.name) || call.name;
+}
+
+/** The definitions that `call`, written in `file`, may reach. */
+export function resolveCall(call: Call, file: SourceFile, project: Project): Resolution {
+  const kinds = call.form === "instance" ? ["module"] : file.language.callable;
+  const candidates = project
+    .named(importedName(call, file))
+    .filter((found) => found.file.language.family === file.language.family && kinds.includes(found.symbol.kind))
+    .filter((found) => !found.symbol.fileLocal || project.includedBy(file).has(found.file));
+  if (candidates.length === 0) return UNRESOLVED;
+
+  const caller = call.caller === undefined ? undefined : file.symbols[call.caller];
+  const site = { call, file, caller, project };
+  return call.form === "plain" || call.form === "instance"
+    ? resolveBareName(site, preferConstructors(candidates))
+    : resolveQualifiedName(site, preferConstructors(candidates));
+}
+
+interface Site {
+  call: Call;
+  file: SourceFile;
+  caller: CodeSymbol | undefined;
+  project: Project;
+}
+
+function resolveBareName(site: Site, candidates: Located[]): Resolution {
+  const { call, file, project } = site;
+  const { bareNames, implicitThis } = file.language;
+  const reachable = candidates.filter(({ symbol }) => implicitThis || symbol.kind !== "method");
+  const nearby = reachable.filter((found) => found.file === file || bareNames === "workspace");
+  const inScope = innermost(nearby, site.caller);
+  const here = inScope.filter((found) => found.file === file);
+  if (here.length > 0) return certain(here);
+
+  const imported = importOf(call.name, file);
+  const free = candidates.filter(({ symbol }) => symbol.kind !== "method" || isConstructor(symbol));
+  if (imported) {
+    const named = reachable.filter((found) => isIn(found, imported.from, file));
+    if (named.length > 0) return certain(named);
+    // A package may pass on a name that one of its files defines.
+    return byName(free.filter((found) => scopesOf(found.symbol).length === 0 && found.file !== file));
+  }
+
+  const wildcards = file.imports.filter(({ alias }) => alias === "*");
+  const visible = [
+    inScope.filter((found) => project.includedBy(file).has(found.file)),
+    inScope,
+    bareNames === "folder" ? free.filter((found) => path.dirname(found.file.path) === path.dirname(file.path)) : [],
+    reachable.filter((found) => wildcards.some(({ from }) => isIn(found, from, file))),
+  ].find((group) => group.length > 0);
+  if (visible) return certain(visible);
+
+  // An inherited method, or a name that `using namespace` or a script tag brought in.
+  if (implicitThis) return byName(site.caller?.kind === "method" ? candidates : free);
+  return file.imports.length === 0 && file.language.family === "javascript" ? byName(free) : UNRESOLVED;
+}
+
+function resolveQualifiedName({ call, file, caller, project }: Site, candidates: Located[]): Resolution {
+  const { qualifier = "", receiverType } = call;
+  const owner = SELF.has(qualifier) ? undefined : (receiverType ?? importOf(qualifier, file)?.name ?? qualifier);
+  const owned = candidates.filter(({ symbol }) =>
+    owner === undefined
+      ? symbol.kind === "method" && caller?.scopes.includes(symbol.scopes.at(-1) ?? "")
+      : scopesOf(symbol).at(-1) === owner || symbol.scopes.at(-1) === owner,
+  );
+  const closest = [
+    owned.filter((found) => found.file === file),
+    owned.filter((found) => path.dirname(found.file.path) === path.dirname(file.path)),
+    owned,
+  ].find((group) => group.length > 0);
+  if (closest) return certain(closest);
+
+  const free = candidates.filter(({ symbol }) => scopesOf(symbol).length === 0);
+  const imported = receiverType ? undefined : importOf(qualifier, file);
+  if (imported || call.form === "scoped") {
+    const from = imported?.name ? `${imported.from}/${imported.name}` : (imported?.from ?? qualifier);
+    const inModule = free.filter((found) => isIn(found, from, file));
+    if (inModule.length > 0 && file.language.family !== "c") return certain(inModule);
+    // With no such class or module in the workspace (`std::move`, `os.open`), the target is outside.
+    const holdsQualifier = (found: Located) => found.file.path.split(/[/.]/).includes(qualifier);
+    if (project.named(qualifier).length === 0) return byName(candidates.filter(holdsQualifier));
+  }
+  return byName(candidates.filter(({ symbol }) => symbol.kind === "method"));
+}
+
+/** `Point(1, 2)` means the constructor where one is written, and else the class. */
+function preferConstructors(candidates: Located[]): Located[] {
+  const constructed = new Set(
+    candidates.filter(({ symbol }) => isConstructor(symbol)).map(({ symbol }) => symbol.scopes.join()),
+  );
+  return candidates.filter(
+    ({ symbol }) => symbol.kind !== "class" || !constructed.has([...symbol.scopes, symbol.name].join()),
+  );
+}
+
+function isConstructor({ name, scopes }: CodeSymbol): boolean {
+  return scopes.at(-1) === name;
+}
+
+/** The scopes in which a symbol's bare name is known. A constructor is known where its class is. */
+function scopesOf(symbol: CodeSymbol): string[] {
+  return isConstructor(symbol) ? symbol.scopes.slice(0, -1) : symbol.scopes;
+}
+
+/** Of the candidates whose scope encloses the caller, those in the deepest scope. */
+function innermost(candidates: Located[], caller: CodeSymbol | undefined): Located[] {
+  const around = caller ? [...caller.scopes, caller.name] : [];
+  const visible = candidates.filter(({ symbol }) => scopesOf(symbol).every((scope, index) => around[index] === scope));
+  const deepest = visible.reduce((depth, { symbol }) => Math.max(depth, scopesOf(symbol).length), 0);
+  return visible.filter(({ symbol }) => scopesOf(symbol).length === deepest);
+}
+
+function importOf(name: string, file: SourceFile): Import | undefined {
+  return file.imports.find(({ alias }) => alias === name);
+}
+
+/** Whether a definition is in the module that an import in `importer` names. */
+function isIn({ file }: Located, from: string, importer: SourceFile): boolean {
+  const stem = withoutExtension(file.path);
+  const folder = path.posix.dirname(file.path);
+  if (/^\.\.?(\/|$)/.test(from) && importer.language.family === "javascript") {
+    const target = path.posix.join(path.posix.dirname(importer.path), from).replace(/\.[cm]?[jt]sx?$/, "");
+    return stem === target || stem === path.posix.join(target, "index");
+  }
+  const wanted = from.split(/[./:]+/).filter((part) => !["", "crate", "super", "self"].includes(part));
+  if (wanted.length === 0) return file === importer;
+  const isFolderModule = /(^|\/)(__init__|index|mod|lib)$/.test(stem) || file.language.bareNames === "folder";
+  return [stem, ...(isFolderModule ? [folder] : [])].some((module) => endsAlike(module.split("/"), wanted));
+}
+
+/** Whether the shorter of two paths is the end of the longer. */
+function endsAlike(a: string[], b: string[]): boolean {
+  const length = Math.min(a.length, b.length);
+  return a.slice(-length).join() === b.slice(-length).join();
+}
+
+function withoutExtension(file: string): string {
+  return file.slice(0, file.length - path.extname(file).length);
+}
+
+/** Several definitions in one file are overloads or `#if` variants; in several, nothing tells which. */
+function certain(targets: Located[]): Resolution {
+  return { targets, byName: targets.some(({ file }) => file !== targets[0]?.file) };
+}
+
+function byName(targets: Located[]): Resolution {
+  return { targets, byName: targets.length > 0 };
+}
