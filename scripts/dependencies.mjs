@@ -14,7 +14,8 @@ export async function ensureDependencies() {
 
   heading("Installing npm packages");
   // Every package is a dev dependency, which npm leaves out when NODE_ENV is "production".
-  if (!(await run("npm", ["ci", "--include=dev"]))) {
+  // None needs its install script, and a native build would fail before the compilers are there.
+  if (!(await run("npm", ["ci", "--include=dev", "--ignore-scripts"]))) {
     throw new Error("`npm ci` failed. Mend what it reports above, then try again.");
   }
 }

@@ -14,4 +14,6 @@ export interface Recipe {
   steps: Step[];
   /** A folder that the steps fill, to be removed unless they all succeed. */
   folder?: string;
+  /** A recipe that has to succeed first. */
+  after?: Recipe;
 }

@@ -40,21 +40,23 @@ export async function planInstall(needs: Needs, machine: Machine): Promise<Recip
   const system = await packagesRecipe(packages, machine);
   if (lacksInstaller && system) installer = installerToCome(machine);
 
+  const after = lacksInstaller ? system : undefined;
   const recipes = system ? [system] : [];
   for (const spec of environments) {
-    if (installer) recipes.push(environmentRecipe(spec, installer, machine));
+    if (installer) recipes.push({ ...environmentRecipe(spec, installer, machine), after });
   }
   return recipes;
 }
 
-/** Follows every recipe, even after one has failed, and says whether all succeeded. */
+/** Follows every recipe that can be, even after one has failed, and says whether all succeeded. */
 export async function followRecipes(recipes: Recipe[], options: InstallOptions, machine: Machine): Promise<boolean> {
   await removeAbandonedEnvironments(machine);
-  let allSucceeded = true;
+  const succeeded = new Set<Recipe>();
   for (const recipe of recipes) {
-    if (!(await followRecipe(recipe, options, machine))) allSucceeded = false;
+    if (recipe.after && !succeeded.has(recipe.after)) continue;
+    if (await followRecipe(recipe, options, machine)) succeeded.add(recipe);
   }
-  return allSucceeded;
+  return succeeded.size === recipes.length;
 }
 
 /** A step as the user would type it. */

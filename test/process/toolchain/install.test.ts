@@ -142,6 +142,12 @@ describe("an environment", () => {
     expect((await commands(needs, machine)).map((line) => line.split(" ")[0])).toEqual(["python3", "python3", "touch"]);
   });
 
+  test("is not attempted when its installer could not be installed", async () => {
+    const { succeeded, log } = await install(needs, machineWith({ dnf: "exit 1" }));
+    expect(succeeded).toBe(false);
+    expect(log).toMatch(/python3-pip\nIt failed \(exit 1\)\.$/);
+  });
+
   test("is installed once, and again only when its packages change", async () => {
     const machine = machineWith({ micromamba: condaClient() });
     await install(needs, machine);
