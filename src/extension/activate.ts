@@ -1,0 +1,37 @@
+import * as vscode from "vscode";
+import { ChatView } from "./chat-view";
+import { registerCommands } from "./commands";
+import { Conversation } from "./conversation";
+import { createEngine, type Engine } from "./engine";
+import { createHost } from "./host";
+import { registerStatusBar } from "./status-bar";
+import { TaskBoard } from "./task-board";
+import { registerTasksView } from "./tasks-view";
+
+const SESSION_KEY = "faultline.session";
+
+let engine: Engine | undefined;
+
+/** Only registers things: the engine is loaded when one of them first needs it. */
+export function activate(context: vscode.ExtensionContext): void {
+  engine = createEngine(context.extensionPath, createHost(context));
+  const conversation = new Conversation(engine, {
+    recall: () => context.workspaceState.get<string>(SESSION_KEY),
+    remember: (id) => void context.workspaceState.update(SESSION_KEY, id),
+  });
+  const board = new TaskBoard(engine, conversation);
+  const chat = new ChatView(context.extensionUri, engine, conversation);
+
+  context.subscriptions.push(
+    vscode.window.registerWebviewViewProvider("faultline.chat", chat, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
+    registerTasksView(board, conversation),
+    registerStatusBar(board),
+    registerCommands({ context, engine, conversation, chat }),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await engine?.dispose();
+}

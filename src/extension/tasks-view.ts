@@ -1,0 +1,75 @@
+import * as vscode from "vscode";
+import type { Status, TodoItem } from "../protocol/parts";
+import { STATUS_LOOKS } from "../protocol/presentation";
+import { todoProgress } from "../protocol/todos";
+import type { Conversation } from "./conversation";
+import type { Task, TaskBoard } from "./task-board";
+
+const STATUS_COLOURS: Partial<Record<Status, string>> = {
+  pending: "descriptionForeground",
+  completed: "testing.iconPassed",
+  cancelled: "descriptionForeground",
+  failed: "testing.iconFailed",
+  skipped: "descriptionForeground",
+  waiting: "testing.iconQueued",
+};
+
+class Row extends vscode.TreeItem {
+  constructor(
+    override readonly id: string,
+    label: string,
+    readonly steps: readonly TodoItem[] = [],
+  ) {
+    const { Expanded, None } = vscode.TreeItemCollapsibleState;
+    super(label, steps.length > 0 ? Expanded : None);
+  }
+}
+
+function taskRow({ sessionId, title, items }: Task): Row {
+  const row = new Row(sessionId, title, items);
+  const { done, total } = todoProgress(items);
+  if (total > 0) row.description = `${done}/${total}`;
+  row.command = { command: "faultline.history", title: "Show in Chat", arguments: [sessionId] };
+  return row;
+}
+
+function stepRow(id: string, { content, status, children }: TodoItem): Row {
+  const row = new Row(id, content, children);
+  const { icon, label } = STATUS_LOOKS[status];
+  const colour = STATUS_COLOURS[status];
+  row.iconPath = new vscode.ThemeIcon(
+    status === "in_progress" ? `${icon}~spin` : icon,
+    colour === undefined ? undefined : new vscode.ThemeColor(colour),
+  );
+  row.tooltip = `${content}, ${label}`;
+  row.accessibilityInformation = { label: row.tooltip };
+  return row;
+}
+
+/** The Tasks tree, and the context keys that show Stop and Resume in the views' titles. */
+export function registerTasksView(board: TaskBoard, conversation: Conversation): vscode.Disposable {
+  const changed = new vscode.EventEmitter<void>();
+  const view = vscode.window.registerTreeDataProvider<Row>("faultline.tasks", {
+    onDidChangeTreeData: changed.event,
+    getTreeItem: (row) => row,
+    getChildren(parent) {
+      // Rows are named by position, since a model may give two steps one id and VS Code refuses that.
+      if (parent) return parent.steps.map((step, index) => stepRow(`${parent.id}/${index}`, step));
+      return board.tasks.filter((task) => task.running || task.items.length > 0).map(taskRow);
+    },
+  });
+  const setContext = (key: string, value: boolean) => void vscode.commands.executeCommand("setContext", key, value);
+
+  return vscode.Disposable.from(
+    view,
+    changed,
+    board.changed.listen(() => {
+      changed.fire();
+      const busy = board.tasks.some((task) => task.running);
+      setContext("faultline.busy", busy);
+    }),
+    conversation.resumableChanged.listen(() =>
+      setContext("faultline.resumable", conversation.resumableRuns.length > 0),
+    ),
+  );
+}

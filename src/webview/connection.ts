@@ -1,0 +1,38 @@
+import { useLayoutEffect, useReducer } from "preact/hooks";
+import type { CodeSelection, HostMessage, PageCommand, PageMessage } from "../protocol/webview";
+import { PageStore, type Topic } from "./store";
+
+/** What is typed but not yet sent. */
+export interface Draft {
+  text: string;
+  selection?: CodeSelection | undefined;
+}
+
+declare function acquireVsCodeApi(): {
+  postMessage(message: PageMessage): void;
+  getState(): Draft | undefined;
+  setState(draft: Draft): void;
+};
+
+const editor = acquireVsCodeApi();
+
+export const send = (message: PageMessage) => editor.postMessage(message);
+export const runCommand = (command: PageCommand) => send({ type: "command", command });
+
+/** VS Code keeps the draft across a reload. */
+export const loadDraft = (): Draft => editor.getState() ?? { text: "" };
+export const saveDraft = (draft: Draft) => editor.setState(draft);
+
+const ping = () => send({ type: "ping" });
+export const store = new PageStore(ping, (callback) => requestAnimationFrame(callback));
+
+export function connect(): void {
+  window.addEventListener("message", (event: MessageEvent<HostMessage>) => store.receive(event.data));
+  ping();
+}
+
+/** Renders the calling component again whenever `topic` changes. */
+export function useTopic(topic: Topic): void {
+  const [, renderAgain] = useReducer<number, void>((count) => count + 1, 0);
+  useLayoutEffect(() => store.subscribe(topic, renderAgain), [topic]);
+}

@@ -1,0 +1,28 @@
+import type { PartOf } from "../../protocol/parts";
+import { store, useTopic } from "../connection";
+import { Fold, Icon } from "../controls";
+import { Markdown } from "../markdown/markdown";
+import { TOP } from "../store";
+
+/** Open while the model is thinking, which it is until another Part follows or the run ends. */
+export function ReasoningPart({ part }: { part: PartOf<"reasoning"> }) {
+  const parentId = part.parentId ?? TOP;
+  useTopic("page");
+  useTopic(`children:${parentId}`);
+  const { running } = store.state;
+  const thinking =
+    running !== undefined && running.runId === part.runId && store.childrenOf(parentId).at(-1) === part.id;
+  const heading = (
+    <>
+      <Icon name="lightbulb" />
+      <span class="brief">{thinking ? "Thinking…" : "Reasoning"}</span>
+    </>
+  );
+  return (
+    <div class="reasoning">
+      <Fold heading={heading} openByDefault={thinking}>
+        <Markdown text={part.text} />
+      </Fold>
+    </div>
+  );
+}

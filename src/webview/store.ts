@@ -1,0 +1,131 @@
+import type { EventBody } from "../protocol/events";
+import type { Part, ToolResult } from "../protocol/parts";
+import { isRunTodo } from "../protocol/presentation";
+import { applyEvent, emptyState, fromSnapshot, type SessionSnapshot } from "../protocol/session-state";
+import type { CodeSelection, HostMessage, PageSetup } from "../protocol/webview";
+
+/** What a component can follow. `page` is everything around the Parts. */
+export type Topic = "page" | `part:${string}` | `children:${string}` | `output:${string}`;
+
+/** The parent of the Parts that have none. */
+export const TOP = "";
+
+/** All that the page knows. A message wakes only the topics that it changed, so a token costs one Part's render. */
+export class PageStore {
+  state = emptyState();
+  /** Undefined until the host has answered. */
+  setup: PageSetup | undefined;
+  title: string | undefined;
+  /** Counts snapshots, so that what was rendered from an earlier one can be thrown away. */
+  generation = 0;
+  /** The Part that lists the latest run's steps. */
+  todoId: string | undefined;
+  /** A new object each time that the host asks for the input to be focused. */
+  compose: { selection: CodeSelection | undefined } | undefined;
+  readonly outputs = new Map<string, ToolResult>();
+
+  private children = new Map<string, string[]>();
+  private readonly listeners = new Map<Topic, Set<() => void>>();
+  private readonly changed = new Set<Topic>();
+  /** Undefined while waiting for a snapshot. */
+  private lastSeq: number | undefined;
+
+  constructor(
+    private readonly askForSnapshot: () => void,
+    private readonly nextFrame: (callback: () => void) => void,
+  ) {}
+
+  childrenOf(parentId: string): readonly string[] {
+    return this.children.get(parentId) ?? [];
+  }
+
+  subscribe(topic: Topic, listener: () => void): () => void {
+    const listeners = this.listeners.get(topic) ?? new Set();
+    this.listeners.set(topic, listeners.add(listener));
+    return () => {
+      listeners.delete(listener);
+      if (listeners.size === 0) this.listeners.delete(topic);
+    };
+  }
+
+  receive(message: HostMessage): void {
+    if (message.type !== "snapshot" && message.seq - 1 !== this.lastSeq) {
+      if (this.lastSeq !== undefined) this.askForSnapshot();
+      this.lastSeq = undefined;
+      return;
+    }
+    this.lastSeq = message.seq;
+
+    switch (message.type) {
+      case "snapshot":
+        this.load(message.session);
+        break;
+      case "setup":
+        this.setup = message.setup;
+        this.touch("page");
+        break;
+      case "compose":
+        this.compose = { selection: message.selection };
+        this.touch("page");
+        break;
+      case "toolOutput":
+        this.outputs.set(message.childSessionId, message.result);
+        this.touch(`output:${message.childSessionId}`);
+        break;
+      default:
+        this.apply(message);
+    }
+  }
+
+  private load(session: SessionSnapshot | undefined): void {
+    this.state = session ? fromSnapshot(session) : emptyState();
+    this.title = session?.title;
+    this.generation += 1;
+    this.children = new Map();
+    this.outputs.clear();
+    const parts = session?.parts ?? [];
+    for (const part of parts) this.place(part);
+    const lastRun = parts.at(-1)?.runId;
+    this.todoId = parts.findLast((part) => isRunTodo(part) && part.runId === lastRun)?.id;
+    this.touch("page");
+  }
+
+  private apply(event: EventBody): void {
+    if (event.type === "part") {
+      if (!this.state.parts.has(event.part.id)) this.place(event.part);
+      if (isRunTodo(event.part) && this.todoId !== event.part.id) {
+        this.todoId = event.part.id;
+        this.touch("page");
+      }
+      this.touch(`part:${event.part.id}`);
+    } else if (event.type === "delta") {
+      this.touch(`part:${event.partId}`);
+    } else {
+      if (event.type === "start") this.todoId = undefined;
+      this.touch("page");
+    }
+    applyEvent(this.state, event);
+  }
+
+  private place({ id, parentId }: Part): void {
+    // A Part whose parent never came is shown at the top rather than lost.
+    const parent = parentId !== undefined && this.state.parts.has(parentId) ? parentId : TOP;
+    const siblings = this.children.get(parent) ?? [];
+    siblings.push(id);
+    this.children.set(parent, siblings);
+    this.touch(`children:${parent}`);
+  }
+
+  private touch(topic: Topic): void {
+    if (this.changed.size === 0) this.nextFrame(() => this.flush());
+    this.changed.add(topic);
+  }
+
+  private flush(): void {
+    const topics = [...this.changed];
+    this.changed.clear();
+    for (const topic of topics) {
+      for (const listener of this.listeners.get(topic) ?? []) listener();
+    }
+  }
+}
