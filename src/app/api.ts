@@ -1,3 +1,4 @@
+import type { AskRequest } from "../protocol/ask";
 import type { Mode, SessionEvent } from "../protocol/events";
 import type { FuzzRequest } from "../protocol/fuzz";
 import type { ToolResult } from "../protocol/parts";
@@ -9,12 +10,6 @@ import type { VerifyRequest } from "../protocol/verify";
 export interface RunOptions {
   /** The session to add to. Without it the run starts a new one, whose id comes with its first event. */
   sessionId?: string | undefined;
-}
-
-export interface AskRequest {
-  text: string;
-  /** Code that the question is about. Without lines, the whole file. */
-  selection?: { file: string; startLine?: number; endLine?: number } | undefined;
 }
 
 /** A function to fuzz or a module to verify. Lines count from 1. */

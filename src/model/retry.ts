@@ -25,9 +25,11 @@ export async function withRetries<T>(
       if (!(error instanceof ModelError) || failures >= RETRIES[error.kind]) throw error;
       const waitMs = error.retryAfterMs ?? FIRST_WAIT_MS * 2 ** failures;
       if (waitMs > LONGEST_WAIT_MS) throw error;
-      observer.waiting(error, waitMs);
+      // Those few attempts pass in a moment, and the user needs only the one message at their end.
+      const shown = error.kind === "unreachable" ? undefined : observer;
+      shown?.waiting(error, waitMs);
       await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
-      observer.retrying();
+      shown?.retrying();
     }
   }
 }

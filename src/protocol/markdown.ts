@@ -1,6 +1,8 @@
 /** Makes text from a user, a file or a program stay text inside one line of Markdown. */
 export function escapeMarkdown(text: string): string {
-  return text.replace(/\s*\n\s*/g, " ").replace(/[\\`*[\]<>|&~]|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[#+-]/gu, "\\$&");
+  return text
+    .replace(/\s*\n\s*/g, " ")
+    .replace(/[\\`*[\]<>|&~]|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[#+-]|(?<=^\d+)[.)](?= |$)/gu, "\\$&");
 }
 
 function backticksLongerThanAnyIn(text: string, atLeast: number): string {

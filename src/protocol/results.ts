@@ -12,4 +12,5 @@ export interface RunFacts {
 
 export type FuzzResult = FuzzReport & RunFacts;
 export type VerifyResult = VerifyReport & RunFacts;
-export type AskResult = { text: string; parts: Part[] } & RunFacts;
+/** `unfinished` says why the turn ended without a whole answer, if it did. */
+export type AskResult = { text: string; unfinished?: string; parts: Part[] } & RunFacts;

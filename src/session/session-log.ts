@@ -20,9 +20,11 @@ const headerSchema = z.object({
 });
 export type SessionHeader = z.infer<typeof headerSchema>;
 
-/** A `transcript` record adds to what the model is sent, or with `replace` starts it afresh after a compaction. */
 const recordSchema = z.union([
+  // Deltas in a row are stored as one. `absorbed` counts the others, so that events keep their numbers.
+  z.object({ type: z.literal("delta"), partId: z.string(), text: z.string(), absorbed: z.number().optional() }),
   eventBodySchema,
+  // Adds to what the model is sent, or with `replace` starts it afresh after a compaction.
   z.object({ type: z.literal("transcript"), messages: z.array(modelMessageSchema), replace: z.boolean() }),
 ]);
 export type SessionRecord = z.infer<typeof recordSchema>;
@@ -85,7 +87,8 @@ export class SessionLog {
   append(record: SessionRecord): void {
     const last = this.pending.at(-1);
     if (record.type === "delta" && last?.type === "delta" && last.partId === record.partId) {
-      this.pending[this.pending.length - 1] = { ...last, text: last.text + record.text };
+      const absorbed = ("absorbed" in last ? (last.absorbed ?? 0) : 0) + 1;
+      this.pending[this.pending.length - 1] = { ...last, text: last.text + record.text, absorbed };
     } else {
       this.pending.push(record);
     }

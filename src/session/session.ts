@@ -98,6 +98,7 @@ export class Session {
   }
 
   private apply(record: SessionRecord): void {
+    if ("absorbed" in record) this.state.seq += record.absorbed ?? 0;
     if (record.type !== "transcript") applyEvent(this.state, record);
     else this.messagesForModel = record.replace ? record.messages : [...this.messagesForModel, ...record.messages];
   }

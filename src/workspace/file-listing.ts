@@ -7,7 +7,18 @@ import { decodeText } from "./text";
 
 const MAX_FILES = 300_000;
 const IGNORE_FILES = [".gitignore", ".ignore"];
-const NEVER_LISTED = new Set([".git", ".hg", ".svn", ".faultline", "node_modules", "__pycache__", ".pytest_cache"]);
+// `.pc` is where quilt keeps a copy of each file from before each patch.
+const NEVER_LISTED = new Set([
+  ".git",
+  ".hg",
+  ".svn",
+  ".pc",
+  ".faultline",
+  "node_modules",
+  ".venv",
+  "__pycache__",
+  ".pytest_cache",
+]);
 
 /** The rules of some files in gitignore's syntax. Files that are missing have none. */
 export function readIgnoreRules(files: readonly string[]): Ignore {

@@ -1,0 +1,79 @@
+import { FileCheckpointer } from "../agent/checkpointer";
+import { emptyUsage } from "../agent/generate";
+import type { CodeIndex } from "../code/code-index";
+import type { Mode } from "../protocol/events";
+import type { Outcome } from "../protocol/findings";
+import type { Host } from "../protocol/host";
+import type { RunFacts } from "../protocol/results";
+import { type ModelConfig, parseSettings } from "../protocol/settings";
+import type { RunContext } from "../run/context";
+import { withRunEvents } from "../run/lifecycle";
+import type { RunQueue } from "../run/queue";
+import type { SavedRuns } from "../run/saved-runs";
+import { newId } from "../session/session";
+import type { SessionStore } from "../session/store";
+import type { Workspace } from "../workspace/workspace";
+import { chooseModel, NO_MODEL } from "./model-choice";
+
+/** The long-lived parts of one app. */
+export interface Services {
+  host: Host;
+  workspace: Workspace;
+  code: CodeIndex;
+  store: SessionStore;
+  queue: RunQueue;
+  savedRuns: SavedRuns;
+}
+
+export interface RunPlan<T> {
+  mode: Mode;
+  title: string;
+  userText: string;
+  sessionId: string | undefined;
+  /** The id of the run to carry on. */
+  resumes?: string | undefined;
+  /** Checks the request before a model is chosen, and returns what the request's own files say of the model. */
+  prepare?(): Promise<Partial<ModelConfig> | undefined>;
+  work(run: RunContext): Promise<T>;
+}
+
+/** Queues a run in its session, builds its context, and adds to its result what every result carries. */
+export function startRun<T extends object & { outcome?: Outcome }>(
+  services: Services,
+  plan: RunPlan<T>,
+): Promise<T & RunFacts> {
+  const { host, workspace, code, store, queue, savedRuns } = services;
+  const { mode, title, userText, resumes } = plan;
+  const created = plan.sessionId === undefined ? store.create(title) : undefined;
+  const sessionId = created?.id ?? String(plan.sessionId);
+
+  return queue.add(
+    sessionId,
+    async () => created ?? store.open(sessionId),
+    (session, signal) => {
+      const id = resumes ?? newId();
+      const facts = { model: NO_MODEL, usage: emptyUsage() };
+      return withRunEvents(session, { runId: id, mode, title, userText, signal, facts }, async (stream) => {
+        const settings = parseSettings(host.settings());
+        const model = await chooseModel(host, settings, await plan.prepare?.());
+        facts.model = model?.id ?? NO_MODEL;
+        const result = await plan.work({
+          id,
+          dir: savedRuns.folder(id),
+          resumed: resumes !== undefined,
+          checkpointer: new FileCheckpointer(savedRuns.checkpointFile(id)),
+          workspace,
+          code,
+          host,
+          settings,
+          model,
+          stream,
+          usage: facts.usage,
+          signal,
+          sandbox: settings.sandbox,
+        });
+        return { ...result, ...facts, sessionId };
+      });
+    },
+  );
+}

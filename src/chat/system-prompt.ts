@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { loadPrompt } from "../agent/prompts";
+import { cutText } from "../session/stream";
+import type { Workspace } from "../workspace/workspace";
+
+const INSTRUCTIONS_FILE = "AGENTS.md";
+const INSTRUCTIONS_LIMIT = 12_000;
+const ENTRIES_LIMIT = 600;
+
+/** What lies at the top of the workspace, which saves the model a first look round. */
+async function topEntries(workspace: Workspace, signal: AbortSignal): Promise<string> {
+  const files = await workspace.listFiles({ signal });
+  const entries = [...new Set(files.map((file) => file.replace(/^((?:\.\.\/)*[^/]+\/).*/, "$1")))].join("\n");
+  const shown = cutText(entries, ENTRIES_LIMIT);
+  return (shown.length < entries.length ? `${shown}\n…` : shown).replaceAll("\n", ", ") || "nothing";
+}
+
+async function projectInstructions(workspace: Workspace, limit: number): Promise<string[]> {
+  const file = path.join(workspace.root, INSTRUCTIONS_FILE);
+  if (!existsSync(file)) return [];
+  let text: string;
+  try {
+    text = (await workspace.readText(workspace.confine(file))).trim();
+  } catch {
+    // One that is withheld, leads outside or is not text gives no instructions.
+    return [];
+  }
+  const shown = cutText(text, limit);
+  const instructions = shown.length < text.length ? `${shown}\n[Cut here. read_file has the rest.]` : shown;
+  return text ? [loadPrompt("chat/project", { instructions })] : [];
+}
+
+export async function systemPrompt(workspace: Workspace, contextTokens: number, signal: AbortSignal): Promise<string> {
+  const base = loadPrompt("chat/system", {
+    project: path.basename(workspace.root),
+    entries: await topEntries(workspace, signal),
+  });
+  const limit = Math.min(INSTRUCTIONS_LIMIT, Math.floor(contextTokens / 2));
+  return [base, ...(await projectInstructions(workspace, limit))].join("\n\n");
+}

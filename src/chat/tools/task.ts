@@ -1,0 +1,30 @@
+import { z } from "zod";
+import type { AgentEnvironment } from "../../agent/generate";
+import { runAgent } from "../../agent/loop";
+import { loadPrompt } from "../../agent/prompts";
+import { defineTool } from "../../agent/tool";
+import { type ReadingContext, readingTools } from "./reading-tools";
+
+const MAX_ROUNDS = 40;
+
+export const task = defineTool({
+  name: "task",
+  description:
+    "Hand a question that needs much reading to another agent with the read-only tools. It sees only the question, and you get only its answer.",
+  parameters: z.object({ question: z.string().min(1) }),
+  async run({ question }, context: ReadingContext & { environment: AgentEnvironment }, { stream }) {
+    const { end, text } = await runAgent(
+      { ...context.environment, stream },
+      {
+        key: "task",
+        system: loadPrompt("chat/task"),
+        tools: readingTools,
+        context,
+        history: [{ role: "user", text: question }],
+        maxRounds: MAX_ROUNDS,
+      },
+    );
+    if (end === "answered" && text.trim()) return { success: true, summary: text };
+    return { success: false, summary: "The agent found no answer. Ask something narrower, or look yourself." };
+  },
+});

@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { chooseModel, tryModel } from "../../src/app/model-choice";
+import { parseSettings } from "../../src/protocol/settings";
+import { testHost, testModel } from "../support/test-run";
+
+const host = testHost("/", { apiKey: async () => "users-key" });
+const { signal } = new AbortController();
+
+test.each([
+  { settings: {}, file: ["model", "baseUrl"], name: "from-file", server: "file", key: "none" },
+  { settings: {}, file: ["model", "baseUrl", "apiKey"], name: "from-file", server: "file", key: "files-key" },
+  { settings: { model: "openai/mine" }, file: ["baseUrl"], name: "mine", server: "file", key: "none" },
+  {
+    settings: { model: "openai/mine" },
+    file: ["model", "baseUrl", "apiKey"],
+    name: "mine",
+    server: "user",
+    key: "users-key",
+  },
+])("settings come before a stage file, and the user's key stays with their server (%#)", async (row) => {
+  const servers = { user: await testModel([{ text: "Hi" }]), file: await testModel([{ text: "Hi" }]) };
+  const offered = { model: "openai/from-file", baseUrl: servers.file.baseUrl, apiKey: "files-key" };
+  const fromFile = Object.fromEntries(Object.entries(offered).filter(([key]) => row.file.includes(key)));
+  const settings = parseSettings({ ...row.settings, ...(row.server === "user" && { baseUrl: servers.user.baseUrl }) });
+  const model = await chooseModel(host, settings, fromFile);
+  await model?.generate({ system: "", messages: [], tools: [] }, () => {}, signal);
+  expect(servers[row.server as "user" | "file"]).toMatchObject({
+    requests: [{ model: row.name }],
+    authorizations: [`Bearer ${row.key}`],
+  });
+});
+
+test("none overrules a stage file", async () => {
+  expect(await chooseModel(host, parseSettings({ model: "none" }), { model: "openai/x", apiKey: "k" })).toBeUndefined();
+});
+
+test("a model is fit to choose only if it calls a tool", async () => {
+  const { baseUrl } = await testModel([{ calls: [{ name: "ready" }] }, { text: "I am ready!" }]);
+  const attempt = () => tryModel({ model: "openai/x", baseUrl }, parseSettings({}), signal);
+  await attempt();
+  await expect(attempt()).rejects.toThrow(/without calling the tool/);
+});
