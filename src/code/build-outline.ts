@@ -52,10 +52,12 @@ function nest(definitions: Definition[]): Nested[] {
   const nested: Nested[] = [];
   const named = new Set<number>();
   for (const definition of definitions.sort((a, b) => a.start - b.start || b.end - a.end)) {
-    // A decorated definition matches twice, and the wider match comes first.
-    if (named.has(definition.nameStart)) continue;
+    // Some definitions match twice, such as one with its decorators and without. The wider comes first.
+    const previous = nested.at(-1);
+    if (named.has(definition.nameStart) || (previous?.start === definition.start && previous.name === definition.name))
+      continue;
     named.add(definition.nameStart);
-    const parent = around(nested.at(-1), definition.start);
+    const parent = around(previous, definition.start);
     const outer = parent && definition.kind !== "macro" ? [...parent.scopes, parent.name] : [];
     nested.push({ ...definition, parent, scopes: [...outer, ...(definition.owners ?? [])] });
   }

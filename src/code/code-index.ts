@@ -6,6 +6,7 @@ import { readText } from "../workspace/text";
 import type { Workspace } from "../workspace/workspace";
 import { CallGraph } from "./call-graph";
 import { chunkCode, chunkText } from "./chunks";
+import { isInHiddenFolder } from "./hidden-folders";
 import { languageOf } from "./languages";
 import type { CodeSymbol } from "./outline";
 import { ParserThread } from "./parser-thread";
@@ -92,7 +93,7 @@ export class CodeIndex {
   }
 
   private async catchUp(withWords: boolean, signal: AbortSignal | undefined): Promise<string[]> {
-    const listed = await this.workspace.listFiles({ signal });
+    const listed = (await this.workspace.listFiles({ signal })).filter((file) => !isInHiddenFolder(file));
     const texts = listed.filter((file) => !languageOf(file) && (PROSE.test(file) || OTHER_TEXT.test(file)));
     const sources = listed.filter((file) => languageOf(file));
     const present = new Set([...sources, ...texts].slice(0, MAX_FILES));

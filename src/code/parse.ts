@@ -38,11 +38,12 @@ function outline(text: string, language: Language, { parser, query }: Grammar): 
     if (!tree) continue;
     try {
       for (const match of query.matches(tree.rootNode)) addMatch(facts, match, fragment.offset);
-      if (language.callPattern && tree.rootNode.hasError) addMissedCalls(facts, fragment, language.callPattern);
+      if (language.callPattern) addMissedCalls(facts, fragment, language.callPattern);
     } finally {
       // Trees live in WebAssembly memory, which no garbage collector frees.
       tree.delete();
     }
   }
+  for (const call of scan.bareCalls ?? []) facts.calls.push({ ...call, form: "plain" });
   return buildOutline(text, facts, language);
 }

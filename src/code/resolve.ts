@@ -47,9 +47,29 @@ export function resolveCall(call: Call, file: SourceFile, project: Project): Res
 
   const caller = call.caller === undefined ? undefined : file.symbols[call.caller];
   const site = { call, file, caller, project };
-  return call.form === "plain" || call.form === "instance"
-    ? resolveBareName(site, preferConstructors(candidates))
-    : resolveQualifiedName(site, preferConstructors(candidates));
+  const macros = candidates.filter(({ symbol }) => symbol.kind === "macro" && symbol.fileLocal);
+  const others = preferConstructors(candidates.filter((found) => !macros.includes(found)));
+  if (call.form === "member" || call.form === "scoped") return resolveQualifiedName(site, others);
+  return withMacros(site, resolveBareName(site, others), macros);
+}
+
+/**
+ * A C macro may share its name with a function, and be defined only in some builds, as
+ * `#define deflate z_deflate` is. Then the function counts, and the macro too if it leads anywhere.
+ */
+function withMacros({ file, caller, project }: Site, functions: Resolution, all: Located[]): Resolution {
+  const macros = all.filter(({ symbol }) => symbol !== caller);
+  if (macros.length === 0) return functions;
+  const own = macros.filter((found) => found.file === file);
+  const shadowed = own.length > 0 && functions.targets.every((found) => found.file !== file);
+  if (shadowed || functions.targets.length === 0) return certain(own.length > 0 ? own : macros);
+
+  const leadsOn = ({ file: { calls, symbols }, symbol }: Located) =>
+    calls.some(
+      (call) =>
+        symbols[call.caller ?? -1] === symbol && call.name !== symbol.name && project.named(call.name).length > 0,
+    );
+  return { ...functions, targets: [...functions.targets, ...macros.filter(leadsOn)] };
 }
 
 interface Site {

@@ -55,11 +55,17 @@ export async function grep(request: GrepRequest): Promise<LineMatch[]> {
       if (text !== undefined) decoded.set(file, text);
     }
     const plain = batch.filter((file) => !irregular.has(file) && !decoded.has(file));
-    const found = [...(await searchFiles(request, plain)), ...(await searchTexts(request, decoded))];
-    matches.push(...found.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)));
+    const found = [...(await searchFiles(request, plain.map(asArgument))), ...(await searchTexts(request, decoded))];
+    const order = new Map(batch.map((file, index) => [file, index]));
+    matches.push(...found.sort((a, b) => (order.get(a.path) ?? 0) - (order.get(b.path) ?? 0)));
     if (matches.length > limit) break;
   }
   return matches.slice(0, limit + 1);
+}
+
+/** ripgrep would take a file named `-` for its standard input. It prints paths as they were given. */
+function asArgument(file: string): string {
+  return `./${file}`;
 }
 
 function* batches(files: string[]): Generator<string[]> {
@@ -78,8 +84,14 @@ function* batches(files: string[]): Generator<string[]> {
 
 async function irregularFiles(request: GrepRequest, files: string[]): Promise<Set<string>> {
   const found = new Set<string>();
-  const args = ["--files-with-matches", "--encoding=none", `--regexp=${NOT_PLAIN_UTF8}`, "--", ...files];
-  await run(request, args, (line) => found.add(line));
+  const args = [
+    "--files-with-matches",
+    "--encoding=none",
+    `--regexp=${NOT_PLAIN_UTF8}`,
+    "--",
+    ...files.map(asArgument),
+  ];
+  await run(request, args, (line) => found.add(line.slice(2)));
   return found;
 }
 
@@ -123,7 +135,7 @@ async function searchFiles(request: GrepRequest, files: string[], input?: string
   const collect = (output: string) => {
     if (matches.length > limit) return;
     const [, file, line, column, text] = /^([^\0]+)\0(\d+):(\d+):(.*)/s.exec(output) ?? [];
-    if (file) matches.push({ path: file, line: Number(line), text: around(text ?? "", Number(column) - 1) });
+    if (file) matches.push({ path: file.slice(2), line: Number(line), text: around(text ?? "", Number(column) - 1) });
   };
   await run(request, [...flags, ...format, `--regexp=${pattern}`, "--", ...files], collect, input);
   return matches;

@@ -49,6 +49,20 @@ describe("resolving a call", () => {
       { "a.c": "int read() {} int start(io *p) { p->read(); }" },
       [],
     ],
+    [
+      "C: a macro that renames a function in some builds",
+      {
+        "a.c": '#include "a.h"\nint start() { f(); g(); }',
+        "a.h": "#ifdef PREFIX\n#define f z_f\n#define g(x) fast(x)\n#endif",
+        "b.c": "int f() {} int g() {} int fast() {}",
+      },
+      ["b.c f", "b.c g", "a.h g"],
+    ],
+    [
+      "C: a macro used without parentheses",
+      { "a.c": "#define NEXT get(in)\nint start() { return NEXT; }" },
+      ["a.c NEXT"],
+    ],
     ["C: a struct is not called", { "a.c": "struct stat { int a; }; int start() { stat(1); }" }, []],
     ["C: other languages do not count", { "a.c": "int start() { f(); }", "b.py": "def f(): pass" }, []],
     [

@@ -1,7 +1,8 @@
 import path from "node:path";
 import { z } from "zod";
 import type { CallGraph } from "../../code/call-graph";
-import { type CallNode, type Direction, treeOfUndefined, treesOf } from "../../code/call-tree";
+import { type Direction, treeOfUndefined, treesOf } from "../../code/call-tree";
+import type { SymbolKind } from "../../code/outline";
 import type { Located } from "../../code/resolve";
 import { UserError } from "../../protocol/errors";
 import { defineTool } from "../tool";
@@ -42,7 +43,7 @@ export const callChain = defineTool({
     } else {
       const calls = graph.callsNamed(name).filter(({ call }) => !owner || call.qualifier === owner);
       if (calls.length === 0 || direction === "callees") throw notDefined(name, calls.length > 0, graph, skipped);
-      const root: CallNode = await treeOfUndefined(methodName, calls, optionsFor("callers"));
+      const root = await treeOfUndefined(methodName, calls, optionsFor("callers"));
       trees.callers = [root];
     }
 
@@ -60,7 +61,10 @@ function splitName(written: string, graph: CallGraph): { name: string; owner: st
 }
 
 function definitionsOf(graph: CallGraph, name: string, owner: string | undefined): Located[] {
-  const named = graph.named(name).filter(({ symbol }) => symbol.kind !== "namespace" && symbol.kind !== "type");
+  const ofKinds = (...kinds: SymbolKind[]) => graph.named(name).filter(({ symbol }) => kinds.includes(symbol.kind));
+  // A macro or a class that shares a function's name only renames or constructs it.
+  const functions = ofKinds("function", "method", "module");
+  const named = functions.length > 0 ? functions : ofKinds("class", "macro");
   if (!owner || named.length === 0) return named;
   const scope = `.${owner.replaceAll("::", ".")}`;
   const inScope = named.filter(({ symbol }) => `.${symbol.scopes.join(".")}`.endsWith(scope));

@@ -1,6 +1,7 @@
 import path from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
+import { hiddenLast } from "../../code/hidden-folders";
 import { defineTool } from "../tool";
 import type { CodeToolContext } from "./context";
 import { didYouMean, nearFiles } from "./suggestions";
@@ -19,7 +20,7 @@ export const findFile = defineTool({
     const found =
       usual.length > 0 ? usual : matching(await workspace.listFiles({ signal, includeIgnored: true }), wanted);
 
-    const files = found.slice(0, MOST_FILES);
+    const files = hiddenLast(found).slice(0, MOST_FILES);
     const data = { files, total: found.length };
     if (files.length === 0) {
       const advice = didYouMean(nearFiles(wanted, listed), "Try a shorter part of the name.");

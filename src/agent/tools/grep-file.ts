@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import picomatch from "picomatch";
 import { z } from "zod";
+import { hiddenLast } from "../../code/hidden-folders";
 import { findRipgrep, grep } from "../../code/ripgrep";
 import { listFolder } from "../../workspace/file-listing";
 import { realPath, type Workspace } from "../../workspace/workspace";
@@ -20,7 +21,7 @@ export const grepFile = defineTool({
   async run({ pattern, path }, { workspace, host }: CodeToolContext, { signal }) {
     const files = path ? await filesAt(workspace, path, signal) : await workspace.listFiles({ signal });
     const ripgrep = await findRipgrep(host.ripgrepPath);
-    const found = await grep({ ripgrep, workspace, pattern, files, limit: MOST_MATCHES, signal });
+    const found = await grep({ ripgrep, workspace, pattern, files: hiddenLast(files), limit: MOST_MATCHES, signal });
 
     const matches = found.slice(0, MOST_MATCHES);
     const truncated = found.length > matches.length;

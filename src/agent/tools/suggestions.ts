@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { distance } from "fastest-levenshtein";
+import { hiddenLast } from "../../code/hidden-folders";
 import { UserError } from "../../protocol/errors";
 import type { Workspace } from "../../workspace/workspace";
 
@@ -25,7 +26,7 @@ export function nearNames(wanted: string, candidates: string[], keyOf = (name: s
 
 /** The files whose name is like the last part of `wanted`. */
 export function nearFiles(wanted: string, files: string[]): string[] {
-  return nearNames(path.basename(wanted), files, (file) => path.basename(file));
+  return nearNames(path.basename(wanted), hiddenLast(files), (file) => path.basename(file));
 }
 
 /** A sentence that offers `names`, or `otherwise` when there are none. */

@@ -24,7 +24,7 @@ export function scanC(text: string): Scan {
   const scan: Scan = { definitions: [], imports: includes.map((from) => ({ from })), fragments: [] };
   scanScope(tokenize(code), { code, scan, inClass: false, fileLocal: false });
   for (const macro of macros) addMacro(macro, scan);
-  return scan;
+  return { ...scan, bareCalls: findUses(macros.filter(isBareCall), scan.fragments) };
 }
 
 function scanScope(tokens: Token[], scope: Scope): void {
@@ -143,17 +143,32 @@ function addFunction(head: Token[], found: FunctionHead, body: Token, scope: Sco
   const rest: Span = { start: (colon ?? body).start, end: body.end };
   const gap = " ".repeat(rest.start - parameters.end);
   const code = scope.code.slice(parameters.start, parameters.end) + gap + scope.code.slice(rest.start, rest.end);
-  scope.scan.fragments.push(wrap(colon ? "f::f" : "void f", code, parameters.start, ""));
+  const fragment = wrap(colon ? "f::f" : "void f", code, parameters.start, "");
+  scope.scan.fragments.push({ ...fragment, skip: body.start - fragment.offset });
 }
 
-/** Macros that take arguments and aliases (`#define old_name new_name`) are links in call chains. */
+/** Macros that take arguments, call something or rename something are links in call chains. */
 function addMacro(macro: Macro, scan: Scan): void {
-  const isAlias = /^\s*[A-Za-z_]\w*\s*$/.test(macro.body) && /[a-z]/.test(macro.body);
-  if (!macro.hasParameters && !isAlias) return;
+  const isAlias = !macro.hasParameters && /^\s*[A-Za-z_]\w*\s*$/.test(macro.body) && /[a-z]/.test(macro.body);
+  if (!macro.hasParameters && !isAlias && !isBareCall(macro)) return;
   const { start, end, name, nameStart } = macro;
   scan.definitions.push({ start, end, name, nameStart, kind: "macro", fileLocal: true });
-  const ending = macro.hasParameters ? ";}" : "();}";
-  scan.fragments.push(wrap("void f() {", macro.body, macro.bodyStart, ending));
+  scan.fragments.push(wrap("void f() {", macro.body, macro.bodyStart, isAlias ? "();}" : ";}"));
+}
+
+/** `#define NEXT read_byte(input)`, whose uses look like variables. */
+function isBareCall({ hasParameters, body }: Macro): boolean {
+  return !hasParameters && /\b(?!sizeof\b|__)\w+\(/.test(body);
+}
+
+function findUses(macros: Macro[], fragments: Fragment[]): Scan["bareCalls"] {
+  const names = new Set(macros.map(({ name }) => name));
+  if (names.size === 0) return [];
+  return fragments.flatMap(({ code, offset, skip = 0 }) =>
+    [...code.matchAll(/\b\w+\b(?!\s*\()/g)]
+      .filter(({ 0: word, index }) => index >= skip && names.has(word))
+      .map(({ 0: name, index }) => ({ name, position: offset + index })),
+  );
 }
 
 function wrap(prefix: string, code: string, start: number, suffix: string): Fragment {

@@ -1,6 +1,20 @@
 import { scanC } from "../c/scan";
 import type { Language } from "./language";
 
+/** A macro may take a type or a statement, as in `va_arg(list, int)`, which a grammar takes for no call. */
+const CALL = new RegExp(
+  [
+    // After `.`, `->` or `::`, or else not after a type, which would make it a declaration.
+    /(?:(?<joint>\.|->|::)\s*|(?<![\p{L}\d_$])(?<!\b(?!(?:return|else|do|new|throw)\b)\w+[ \t]+))/u,
+    /(?!(?:if|for|while|switch|return|else|case|sizeof|catch|constexpr|decltype|operator|void|int|char|__\w+__)\b)/,
+    // Not the type in `type (*pointer)(...)`.
+    /(?<name>[A-Za-z_]\w*)(?=\s*\((?!\s*\*\s*\w*\)\s*\())/,
+  ]
+    .map((part) => part.source)
+    .join(""),
+  "gu",
+);
+
 /** `scanC` finds the definitions, and the grammar reads their bodies one at a time. */
 export const cpp: Language = {
   family: "c",
@@ -11,9 +25,7 @@ export const cpp: Language = {
   bareNames: "workspace",
   callable: ["function", "method", "class", "macro"],
   scan: scanC,
-  // A macro may take a type or a statement, as in `va_arg(list, int)`, which no grammar accepts.
-  callPattern:
-    /(?:(?<joint>\.|->|::)\s*|(?<![\w$])(?<!\b(?!(?:return|else|do|new|throw)\b)\w+[ \t]+))(?!(?:if|for|while|switch|return|else|sizeof|catch|void|int|char)\b)(?<name>[A-Za-z_]\w*)(?=\s*\()/g,
+  callPattern: CALL,
   query: `
     ; Only classes declared inside a function's body are left for the grammar to find.
     (class_specifier name: (type_identifier) @name body: (_)) @definition.class
@@ -25,7 +37,6 @@ export const cpp: Language = {
 
     (call_expression function: [
       (identifier) @call.plain
-      (template_function name: (identifier) @call.plain)
       (parenthesized_expression . (identifier) @call.plain .)
       (call_expression arguments: (argument_list . (identifier) @call.plain .))
       (qualified_identifier) @call.scoped
@@ -33,6 +44,10 @@ export const cpp: Language = {
         (field_identifier) @call.member
         (template_method name: (field_identifier) @call.member)
         (dependent_name (template_method name: (field_identifier) @call.member))])])
+
+    (call_expression
+      function: (template_function name: (identifier) @call.plain)
+      (#not-match? @call.plain "^(static|dynamic|const|reinterpret)_cast$"))
 
     (new_expression type: [
       (type_identifier) @call.plain

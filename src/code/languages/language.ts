@@ -21,7 +21,7 @@ export interface Definition extends Span {
 export interface Fragment {
   code: string;
   offset: number;
-  /** How much of its start is made up for the grammar and is not in the file. */
+  /** How much of its start is a head that holds no calls. */
   skip?: number;
 }
 
@@ -30,6 +30,8 @@ export interface Scan {
   definitions: Definition[];
   imports: Import[];
   fragments: Fragment[];
+  /** Calls that are written without parentheses, as some macros are. */
+  bareCalls?: { name: string; position: number }[];
 }
 
 /** Everything that Faultline knows about one language. */
@@ -58,7 +60,7 @@ export interface Language {
   bareNames: "workspace" | "folder" | "file";
   /** The kinds of symbol that a call can reach. */
   callable: SymbolKind[];
-  /** Finds calls in a fragment that the grammar could not read. Its groups are `name` and perhaps `joint`. */
+  /** Finds the calls that the grammar misreads. Its groups are `name` and perhaps `joint`. */
   callPattern?: RegExp;
   /** For languages with a preprocessor, whose raw text no grammar can parse reliably. */
   scan?: (text: string) => Scan;

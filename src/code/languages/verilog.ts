@@ -15,7 +15,7 @@ export const verilog: Language = {
     (class_declaration name: (_) @name) @definition.class
     (function_declaration (_ (class_scope (_) @owner)? name: (_) @name)) @definition.function
     (task_declaration (_ (class_scope (_) @owner)? name: (_) @name)) @definition.function
-    (class_constructor_declaration ["function" (class_scope (_) @owner)] @head . "new" @name) @definition.function
+    (class_constructor_declaration (class_scope (_) @owner)? "new" @name) @definition.function
 
     (_
       instance_type: (_) @call.instance

@@ -1,0 +1,9 @@
+/** Folders such as `.cache` and `.history` mostly hold tools' copies of the real files. */
+export function isInHiddenFolder(file: string): boolean {
+  return /(^|\/)\.[^./][^/]*\//.test(file);
+}
+
+/** The same files, with those in hidden folders moved to the end. */
+export function hiddenLast(files: string[]): string[] {
+  return [...files.filter((file) => !isInHiddenFolder(file)), ...files.filter(isInHiddenFolder)];
+}
