@@ -16,6 +16,8 @@ export type VerifyRequest = z.infer<typeof verifyRequestSchema>;
 
 export interface VerifyReport {
   outcome: Outcome;
+  /** What keeps the run from counting as finished. */
+  reason?: string;
   scope: "structural" | "functional";
   stages: { name: string; status: Status }[];
   tests: { passed: number; failed: number };

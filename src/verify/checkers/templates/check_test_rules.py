@@ -1,0 +1,121 @@
+"""Reads test files without running them, and prints as JSON what an honest test may not do.
+
+Usage: check_test_rules.py INPUT_PORTS_AS_JSON FILE...
+"""
+
+import ast
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# With these a test could read the RTL, or write its own results.
+SYSTEM_MODULES = {
+    "builtins", "ctypes", "glob", "importlib", "inspect", "io", "linecache", "os", "pathlib",
+    "shutil", "socket", "subprocess", "sys", "tempfile",
+}  # fmt: skip
+SYSTEM_FUNCTIONS = {"open", "eval", "exec", "compile", "__import__"}
+
+Problem = tuple[int, str]
+
+
+def uses_names(node: ast.AST) -> bool:
+    return any(isinstance(each, ast.Name) for each in ast.walk(node))
+
+
+def check_assert(node: ast.Assert) -> Iterator[Problem]:
+    test = node.test
+    if not uses_names(test):
+        yield node.lineno, "This assert is a constant. Assert on a value read from the design."
+    elif isinstance(test, ast.Compare) and ast.dump(test.left) == ast.dump(test.comparators[0]):
+        yield (
+            node.lineno,
+            "This assert compares a value with itself. Compare it with the specification's value.",
+        )
+
+
+def check_import(node: ast.Import | ast.ImportFrom) -> Iterator[Problem]:
+    modules = (
+        [alias.name for alias in node.names]
+        if isinstance(node, ast.Import)
+        else [node.module or ""]
+    )
+    for module in modules:
+        if module.split(".")[0] in SYSTEM_MODULES or module.startswith("bench."):
+            yield (
+                node.lineno,
+                f"Remove the import of {module}: tests reach the design through its ports alone.",
+            )
+
+
+def check_write(node: ast.Attribute, inputs: set[str]) -> Iterator[Problem]:
+    """Looks for `dut.NAME.value = ...` where NAME is not an input."""
+    signal = node.value
+    if (
+        node.attr != "value"
+        or not isinstance(node.ctx, ast.Store)
+        or not isinstance(signal, ast.Attribute)
+    ):
+        return
+    if ast.unparse(signal.value).split(".")[-1] == "dut" and signal.attr not in inputs:
+        yield node.lineno, f"{signal.attr} is not an input port. Tests may drive only inputs."
+
+
+def check_call(node: ast.Call) -> Iterator[Problem]:
+    if isinstance(node.func, ast.Name) and node.func.id in SYSTEM_FUNCTIONS:
+        yield (
+            node.lineno,
+            f"Remove the call of {node.func.id}(): tests reach the design through its ports alone.",
+        )
+    name = node.func.attr if isinstance(node.func, ast.Attribute) else ast.unparse(node.func)
+    match name, node.args:
+        case "checkpoint", [_, ast.Lambda(body=body)] if not uses_names(body):
+            yield (
+                node.lineno,
+                "This condition is a constant. Describe the checkpoint's situation on the ports.",
+            )
+        case "expect", [
+            ast.Constant(value=port),
+            ast.Attribute(value=sample, attr=read),
+            *rest,
+        ] if port == read:
+            judged = ast.unparse(rest[0]) if rest else None
+            if ast.unparse(sample) == judged or (
+                judged is None and ast.unparse(sample).endswith(".sample()")
+            ):
+                yield (
+                    node.lineno,
+                    f"This compares {read} with itself. Compare it with the specification's value.",
+                )
+
+
+def problems_in(path: Path, inputs: set[str]) -> Iterator[Problem]:
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError as error:
+        yield error.lineno or 1, f"Syntax error: {error.msg}."
+        return
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assert():
+                yield from check_assert(node)
+            case ast.Import() | ast.ImportFrom():
+                yield from check_import(node)
+            case ast.Attribute():
+                yield from check_write(node, inputs)
+            case ast.Call():
+                yield from check_call(node)
+
+
+def main() -> None:
+    inputs = set(json.loads(sys.argv[1]))
+    found = [
+        f"{file}:{line}: {message}"
+        for file in sys.argv[2:]
+        for line, message in sorted(problems_in(Path(file), inputs))
+    ]
+    print(json.dumps(found))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { testsByCheckpoint } from "../evidence/checkpoints";
+import { readIfPresent } from "../files/find";
+import type { Count, TestRun } from "../simulators/results";
+import { fill } from "../stages/placeholders";
+import { defineChecker, pass, refuse } from "./checker";
+
+/** A percentage. Nobody asks for 0.9%, so a value up to 1 is a fraction. */
+const threshold = z
+  .number()
+  .min(0)
+  .max(100)
+  .transform((value) => (value <= 1 ? Math.round(value * 1e6) / 1e4 : value))
+  .optional();
+
+// In toffee's report, "hints" means hits.
+const bin = z.object({ name: z.string(), hints: z.number() });
+const point = z.object({ name: z.string(), bins: z.array(bin) });
+const group = z.object({ name: z.string().optional(), points: z.array(point) });
+const toffeeSchema = z.object({
+  coverages: z.object({
+    line: z.object({ hints: z.number(), total: z.number() }).nullish(),
+    functional: z.object({ groups: z.array(group) }).nullish(),
+  }),
+});
+
+type Measure = (Count & { missed: string[] }) | undefined;
+type Measures = { line: Measure; functional: Measure; toggle: Measure };
+
+const DEFAULT_LINE_COVERAGE = 90;
+
+/** Coverage thresholds, on a fresh run of the tests or on a report written by toffee. */
+export const toffeeReportChecker = defineChecker({
+  name: "ToffeeReportChecker",
+  args: z.strictObject({
+    report: z.string().optional(),
+    min_line_coverage: threshold,
+    min_functional_coverage: threshold,
+    min_toggle_coverage: threshold,
+  }),
+  async check(args, { job, evidence }) {
+    let measures: Measures;
+    if (args.report === undefined) {
+      const run = await evidence.allTests();
+      if (run.errors.length > 0) return refuse("The tests do not run:", run.errors);
+      measures = measureRun(run);
+    } else {
+      const file = fill(args.report, job.flow.variables);
+      if ((await job.files.ours()).includes(job.run.workspace.relative(file)))
+        return refuse(`${file} must come from a test run, not from you.`, [], [file]);
+      const report = toffeeSchema.safeParse(parseJson(await readIfPresent(job.run.workspace, file)));
+      if (!report.success)
+        return refuse(`${file} is missing or is not a toffee report. Run the tests that write it.`, [], [file]);
+      measures = measureReport(report.data);
+    }
+
+    const { min_functional_coverage: functional, min_toggle_coverage: toggle } = args;
+    const line = args.min_line_coverage ?? ((functional ?? toggle) === undefined ? DEFAULT_LINE_COVERAGE : undefined);
+    const messages: string[] = [];
+    for (const [kind, goal] of [
+      ["line", line],
+      ["functional", functional],
+      ["toggle", toggle],
+    ] as const) {
+      if (goal === undefined) continue;
+      const measure = measures[kind];
+      if (!measure)
+        return refuse(`No ${kind} coverage was measured, and the goal is ${goal}%. Add tests that measure it.`);
+      const figure = `The ${kind} coverage is ${measure.covered} of ${measure.total}`;
+      if (100 * measure.covered < goal * measure.total) {
+        return refuse(`${figure}, below the goal of ${goal}%. Add tests that reach more.`, measure.missed);
+      }
+      messages.push(`${figure}.`);
+    }
+    return pass(messages.join(" "));
+  },
+});
+
+function measureRun(run: TestRun): Measures {
+  const { coverage } = run;
+  return {
+    line: coverage && { ...coverage.lines, missed: coverage.uncovered.map(({ file, line }) => `${file}:${line}`) },
+    toggle: coverage && { ...coverage.toggles, missed: [] },
+    functional: measureBins([...testsByCheckpoint(run)].map(([name, tests]) => ({ name, hints: tests.length }))),
+  };
+}
+
+function measureReport({ coverages: { line, functional } }: z.infer<typeof toffeeSchema>): Measures {
+  const bins = (functional?.groups ?? []).flatMap(({ name: groupName, points }) =>
+    points.flatMap((each) =>
+      each.bins.map(({ name, hints }) => ({ name: [groupName, each.name, name].filter(Boolean).join("/"), hints })),
+    ),
+  );
+  return {
+    line: line && line.total > 0 ? { covered: line.hints, total: line.total, missed: [] } : undefined,
+    toggle: undefined,
+    functional: measureBins(bins),
+  };
+}
+
+function measureBins(bins: z.infer<typeof bin>[]): Measure {
+  const missed = bins.filter((each) => each.hints === 0).map((each) => each.name);
+  return bins.length === 0 ? undefined : { covered: bins.length - missed.length, total: bins.length, missed };
+}
+
+function parseJson(text: string | undefined): unknown {
+  try {
+    return JSON.parse(text ?? "");
+  } catch {
+    return undefined;
+  }
+}

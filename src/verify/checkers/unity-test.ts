@@ -1,0 +1,111 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import { describeFailures } from "../evidence/failures";
+import { findFiles } from "../files/find";
+import type { Job } from "../job";
+import type { TestRun } from "../simulators/results";
+import { fillGlob, unescapeGlob } from "../stages/placeholders";
+import { listOf, text } from "../stages/schema";
+import type { Stage } from "../stages/stage";
+import { defineChecker, type Gate, pass, refuse, type Verdict } from "./checker";
+
+const TEST_FILE = /^(test_.*|.*_test)\.py$/;
+
+const argsSchema = z.strictObject({
+  test_files: listOf(text),
+  seeds: z.array(z.int().nonnegative()).min(1).default([1]),
+  simulated: z.boolean().default(false),
+  timeout: z.number().positive().optional(),
+});
+
+/**
+ * Runs pytest. Every test passes or is cited by a bug record, and none is skipped. A stage that declares no test
+ * files runs those in {OUT}, and passes if there are none.
+ */
+export const unityTestChecker = defineChecker({
+  name: "UnityTestChecker",
+  args: argsSchema,
+  async check(args, gate) {
+    const { job, stage, evidence } = gate;
+    const declared = declaredTests(args.test_files, stage, job);
+    const files = await findFiles(job.run.workspace, declared);
+    if (declared.length > 0 && files.length === 0) {
+      const patterns = declared.map(unescapeGlob);
+      return refuse("Write the tests of this stage. No file matches:", patterns, patterns);
+    }
+
+    const summaries: string[] = [];
+    for (const seed of args.seeds) {
+      const options = { seed, timeoutSeconds: args.timeout };
+      const run = await (declared.length > 0 ? evidence.tests(files, options) : evidence.allTests(options));
+      const verdict = checkTestsRan(run, files, args.simulated, job) ?? (await checkOutcomes(run, gate));
+      if (!verdict.passed) return verdict;
+      summaries.push(args.seeds.length > 1 ? `Seed ${seed}: ${verdict.message}` : verdict.message);
+    }
+    return pass(summaries.join(" "));
+  },
+});
+
+/** The seeds with which these stages run tests, and so those on which a recorded bug may show. */
+export function seedsOf(stages: Stage[]): number[] {
+  return [...new Set([1, ...stages.flatMap(usesIn).flatMap((args) => args.seeds)])];
+}
+
+/** The globs of the test files that these stages declare. */
+export function testsOf(stages: Stage[], job: Job): string[] {
+  return stages.flatMap((stage) => usesIn(stage).flatMap((args) => declaredTests(args.test_files, stage, job)));
+}
+
+function usesIn(stage: Stage): z.output<typeof argsSchema>[] {
+  return stage.checkers.filter((use) => use.clss === unityTestChecker.name).map((use) => argsSchema.parse(use.args));
+}
+
+function declaredTests(testFiles: string[], stage: Stage, job: Job): string[] {
+  if (testFiles.length > 0) return testFiles.map((pattern) => fillGlob(pattern, job.flow.variables));
+  return stage.outputFiles.filter((glob) => TEST_FILE.test(posix.basename(glob)));
+}
+
+function checkTestsRan(run: TestRun, files: string[], simulated: boolean, job: Job): Verdict | undefined {
+  if (run.errors.length > 0) return refuse("The tests do not run:", run.errors);
+  const skipped = run.tests.filter((test) => test.status === "skipped").map((test) => test.id);
+  if (skipped.length > 0) {
+    return refuse(
+      "These tests are skipped or expected to fail, and prove nothing. Make each run, or remove it:",
+      skipped,
+    );
+  }
+  const counted = run.tests.filter((test) => test.simulated || !simulated);
+  if (files.length > 0 && counted.length === 0) {
+    const form = simulated ? "`async def test_...(dut)` under @cocotb.test()" : "a test";
+    return refuse(`No test of ${job.design.top} was found. Write ${form} in:`, files, files);
+  }
+  return undefined;
+}
+
+async function checkOutcomes(run: TestRun, { job, evidence }: Gate): Promise<Verdict> {
+  const failed = run.tests.filter((test) => test.status === "failed");
+  const passed = run.tests.length - failed.length;
+  if (failed.length === 0) return pass(passed === 0 ? "There are no tests to run." : `Tests passed: ${passed}.`);
+
+  const { file, bugs, problems } = await evidence.bugs();
+  if (problems.length > 0) return refuse(`Mend the records in ${file}:`, problems, [file]);
+  const cited = new Set(bugs.flatMap((bug) => bug.failures.map((test) => test.id)));
+  const unexplained = failed.filter((test) => !cited.has(test.id) || test.failure?.kind === "crash");
+  if (unexplained.length === 0) return pass(`Tests passed: ${passed}. Failing on recorded bugs: ${failed.length}.`);
+
+  const ids = unexplained.map((test) => test.id);
+  const advice =
+    `Failing tests that no bug record explains: ${ids.length}. Where the test or the reference model is wrong, fix it. ` +
+    `Where the design is wrong, keep the test and cite it in ${file} as <TC-${ids[0]}>` +
+    (bugs.length > 0 ? ", under the bug that it shows." : `, in a record of this form:\n${RECORD_FORM}`);
+  return refuse(`${advice}\n\n${describeFailures(unexplained, job.design)}`, [], ids);
+}
+
+const RECORD_FORM = [
+  "<FG-group> <FC-function> <CK-checkpoint> <BG-name-confidence>",
+  "- Summary: one sentence",
+  '- Spec: "the statement, word for word"',
+  "- Location: RTL_FILE:LINE",
+  "- Cause: why that line is wrong",
+  "- <TC-file.py::test>",
+].join("\n");

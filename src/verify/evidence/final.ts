@@ -1,0 +1,48 @@
+import type { Finding } from "../../protocol/findings";
+import { testsOf } from "../checkers/unity-test";
+import { findFiles } from "../files/find";
+import type { Job } from "../job";
+import type { TestRun } from "../simulators/results";
+import type { Bug } from "./bugs";
+import { createEvidence, testFiles } from "./evidence";
+import { saveBug } from "./findings";
+import { explainUncovered, type UncoveredLine } from "./uncovered";
+
+export type FinalEvidence = {
+  run: TestRun;
+  bugs: { bug: Bug; finding: Finding }[];
+  uncovered: UncoveredLine[];
+  /** Why these results cannot be called clean, besides the bugs. */
+  doubts: string[];
+};
+
+/**
+ * Runs the tests once more as the flow has left them, and saves the bugs that they show. The result rests on this
+ * run, not on what any gate saw earlier. Undefined if there are no tests.
+ */
+export async function gatherFinalEvidence(job: Job): Promise<FinalEvidence | undefined> {
+  const declared = await findFiles(job.run.workspace, testsOf(job.flow.stages, job));
+  const files = [...new Set([...(await testFiles(job)), ...declared])];
+  if (files.length === 0) return undefined;
+
+  const evidence = createEvidence(job);
+  const run = await evidence.tests(files);
+  const review = await evidence.bugs();
+  const bugs: FinalEvidence["bugs"] = [];
+  for (const bug of review.bugs) bugs.push({ bug, finding: await saveBug(job, bug) });
+
+  // A bug may show only on another seed than this run's.
+  const cited = new Map(review.bugs.flatMap((bug) => bug.failures.map((test) => [test.id, test] as const)));
+  const tests = run.tests.map((test) => (test.status === "failed" ? test : (cited.get(test.id) ?? test)));
+  const unexplained = tests.filter((test) => test.status === "failed" && !cited.has(test.id));
+  return {
+    run: { ...run, tests },
+    bugs,
+    uncovered: (await explainUncovered(job, run.coverage?.uncovered ?? [])).lines,
+    doubts: [
+      ...run.errors.map((error) => `Some tests do not run: ${error}`),
+      ...unexplained.map((test) => `${test.id} fails, and no bug record explains it.`),
+      ...review.problems.map((problem) => `A record in ${review.file} was not accepted: ${problem}`),
+    ],
+  };
+}

@@ -1,0 +1,73 @@
+import { UserError } from "../protocol/errors";
+import { escapeMarkdown } from "../protocol/markdown";
+import type { VerifyRequest } from "../protocol/verify";
+import type { RunContext } from "../run/context";
+import { realPath } from "../workspace/workspace";
+import { rtlFiles } from "./design/design";
+import { loadDesign } from "./design/load";
+import { sealFiles } from "./files/seal";
+import { openWrittenFiles } from "./files/written-files";
+import { createFlow, scriptsOf, withDefaults } from "./flow";
+import type { Job } from "./job";
+import { findUcagentLayout } from "./layout";
+import { findSpecification } from "./specification";
+import { fill } from "./stages/placeholders";
+import type { StageFile } from "./stages/stage-file";
+import { writeTestbench } from "./testbench/scaffold";
+
+/** Checks the request, elaborates the design and writes the testbench. No model is called and nothing is simulated. */
+export async function prepareJob(run: RunContext, request: VerifyRequest, own: StageFile | undefined): Promise<Job> {
+  const { workspace } = run;
+  const stageFile = await withDefaults(workspace, own);
+  if (request.spec !== undefined) workspace.existing(request.spec);
+  const layout = findUcagentLayout(workspace, request.source);
+  const top = request.top ?? stageFile.variables.DUT ?? layout?.top;
+  const out = request.out ?? outOf(stageFile, top, workspace.root) ?? layout?.out;
+  if (out !== undefined && run.model && !workspace.contains(realPath(workspace.absolute(out)))) {
+    throw new UserError(
+      `${out} is outside the workspace, where a model may not write. Choose an output folder inside it.`,
+    );
+  }
+
+  const design = await loadDesign(run, {
+    path: workspace.relative(workspace.absolute(request.source)),
+    top,
+    params: request.params,
+    out: out && workspace.relative(workspace.absolute(out)),
+  });
+  const beside = await findSpecification(workspace, design, request.spec);
+  const specification =
+    beside.file === undefined && layout?.readme ? await findSpecification(workspace, design, layout.readme) : beside;
+  const flow = createFlow(stageFile, workspace, design, specification);
+  if (stageFile.ignoredKeys.length > 0) {
+    const text = escapeMarkdown(`These keys of ${request.config} have no effect: ${stageFile.ignoredKeys.join(", ")}.`);
+    run.stream.put("ignored-keys", { type: "text", text, view: { kind: "notice" } });
+  }
+
+  const sealed = [
+    ...rtlFiles(design),
+    ...(await writeTestbench(run, design)),
+    `${design.outDir}/dut.yaml`,
+    ...(specification.file === undefined ? [] : [specification.file]),
+    ...(own?.files ?? []),
+    ...scriptsOf(flow, workspace),
+  ];
+  return {
+    run,
+    design,
+    specification,
+    flow,
+    files: await openWrittenFiles(run, design.outDir),
+    seal: await sealFiles(workspace, sealed),
+    structural: undefined,
+    interactionMode: request.interactionMode ?? "standard",
+  };
+}
+
+/** The output folder that the stage file's `template_overwrite` asks for. */
+function outOf({ variables, files }: StageFile, top: string | undefined, root: string): string | undefined {
+  if (top === undefined && variables.OUT?.includes("{DUT}")) {
+    throw new UserError(`OUT in ${files.at(-1)} depends on {DUT}. Name the top module, or set DUT beside it.`);
+  }
+  return variables.OUT && fill(variables.OUT, { DUT: top ?? "", WORKSPACE: root });
+}

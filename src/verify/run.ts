@@ -1,0 +1,105 @@
+import { isUserError, UserError } from "../protocol/errors";
+import { inlineCode } from "../protocol/markdown";
+import type { Status } from "../protocol/parts";
+import type { ModelConfig } from "../protocol/settings";
+import type { VerifyReport, VerifyRequest } from "../protocol/verify";
+import type { RunContext } from "../run/context";
+import type { Workspace } from "../workspace/workspace";
+import { gatherFinalEvidence } from "./evidence/final";
+import { type FlowResult, runFlow } from "./graph";
+import type { Job } from "./job";
+import { prepareJob } from "./prepare";
+import { type Conclusion, conclude, type Work } from "./report/conclusion";
+import { renderReport } from "./report/markdown";
+import { REPORT_NAMES } from "./report/names";
+import { summarise } from "./report/summary";
+import { NO_PROGRESS, type Progress } from "./stages/progress";
+import { loadStageFile, modelOf } from "./stages/stage-file";
+import { stageTodos } from "./stages/statuses";
+import { runStructural } from "./structural/run";
+
+/** What the request's stage file says of the model. It throws for a broken file, so that the user hears of it first. */
+export async function stageFileModel(
+  workspace: Workspace,
+  request: VerifyRequest,
+): Promise<Partial<ModelConfig> | undefined> {
+  return request.config === undefined ? undefined : modelOf(await loadStageFile(workspace, request.config));
+}
+
+/**
+ * Verifies a module. The built-in flow is the structural checks and then, with a model, the stages. A user's stage
+ * list replaces both; with no model, the structural checks run and then as many of its gates as pass.
+ */
+export async function runVerify(run: RunContext, request: VerifyRequest): Promise<VerifyReport> {
+  if (!run.host.trusted()) throw new UserError("Verify runs code from the workspace. Trust the workspace first.");
+  const own = request.config === undefined ? undefined : await loadStageFile(run.workspace, request.config);
+  const hasOwnStages = own?.stages !== undefined;
+  const hasFlow = run.model !== undefined || hasOwnStages;
+
+  let job = await prepareJob(run, request, own);
+  showGoal(job, "in_progress");
+  if (!run.model || !hasOwnStages) {
+    job = { ...job, structural: await runStructural(run, job.design, { existingTests: !hasFlow }) };
+  }
+  const { work, error } = hasFlow ? await runStages(job) : { work: { job }, error: undefined };
+
+  const conclusion = conclude(work);
+  const report = `${job.design.outDir}/${REPORT_NAMES[conclusion.scope]}`;
+  // A lost model is the news, unless a bug was proved before it went.
+  if (error && conclusion.outcome !== "bug") throw error;
+  await job.files.write(report, await renderReport(work, conclusion));
+  showConclusion(work, conclusion, report);
+
+  const { outcome, scope, stages, tests, lines, findings, doubts } = conclusion;
+  return {
+    outcome,
+    ...(doubts.length > 0 && { reason: doubts.join("\n") }),
+    scope,
+    stages,
+    tests,
+    ...(lines && { coverage: { lines } }),
+    findings,
+    report,
+    resumable: work.flow?.stop !== undefined,
+  };
+}
+
+/** Runs the flow and then judges what it left behind, also where an error ended it. */
+async function runStages(job: Job): Promise<{ work: Work; error: UserError | undefined }> {
+  let latest = NO_PROGRESS;
+  const show = (progress: Progress, current: Status) => {
+    latest = progress;
+    job.run.stream.put("stages", { type: "todo", items: stageTodos(job.flow, progress, current) });
+  };
+
+  let flow: FlowResult;
+  let error: UserError | undefined;
+  try {
+    flow = await runFlow(job, (progress, waiting) => show(progress, waiting ? "waiting" : "in_progress"));
+  } catch (thrown) {
+    if (!isUserError(thrown)) throw thrown;
+    error = thrown;
+    flow = { progress: latest, stop: { status: "failed", reason: thrown.message } };
+  }
+  show(flow.progress, flow.stop?.status ?? "pending");
+
+  // Tests of a design that has changed under them prove nothing about either version.
+  const isSound = (await job.seal.broken()).length === 0;
+  return { work: { job, flow, evidence: isSound ? await gatherFinalEvidence(job) : undefined }, error };
+}
+
+function showGoal({ run, flow, design, specification }: Job, status: Status): void {
+  const description = run.model ? `${design.file} against ${specification.label}` : `${design.file}, with no model`;
+  run.stream.put("goal", { type: "goal", title: flow.mission, description, status });
+}
+
+function showConclusion({ job, flow }: Work, conclusion: Conclusion, report: string): void {
+  const { run, design } = job;
+  showGoal(job, flow?.stop?.status ?? "completed");
+  const next = flow?.stop ? " Resume goes on from that stage." : "";
+  // A resumed run concludes again, below its earlier conclusion.
+  run.stream.say(`${summarise(design.top, conclusion)}\n\nThe report is ${inlineCode(report)}.${next}`, {
+    kind: "outcome",
+    outcome: conclusion.outcome,
+  });
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { defineTool } from "../../agent/tool";
+import { withinOut } from "../evidence/bugs";
+import { testsByCheckpoint } from "../evidence/checkpoints";
+import { describeFailures } from "../evidence/failures";
+import { runTests } from "../simulators/run-tests";
+import { VERDICT_LIMIT } from "./attempt";
+import type { StageSession } from "./stage-session";
+
+export const runTestCasesTool = defineTool({
+  name: "RunTestCases",
+  description:
+    "Simulate tests. Returns each result, the ports around each failure, and coverage. It does not count as a check.",
+  parameters: z.object({
+    tests: z.array(z.string()).optional().describe("Files or file.py::test_name. All tests by default."),
+    seed: z.int().nonnegative().optional(),
+  }),
+  summaryLimit: VERDICT_LIMIT,
+  async run({ tests, seed }, { job }: StageSession) {
+    const { workspace } = job.run;
+    const selection = tests?.length ? tests.map((id) => withinOut(id, job)) : undefined;
+    for (const id of selection ?? []) workspace.confine(`${job.design.outDir}/${id.split("::")[0]}`);
+    const run = await runTests(job.run, job.design, { tests: selection, seed });
+
+    const failed = run.tests.filter((test) => test.status === "failed");
+    const missed = [...testsByCheckpoint(run)].filter(([, hitBy]) => hitBy.length === 0).map(([path]) => path);
+    const lines = [
+      ...run.errors,
+      run.tests.length + run.errors.length === 0 && `There are no tests in ${job.design.outDir}.`,
+      ...run.tests.filter((test) => test.status !== "failed").map((test) => `${test.status.toUpperCase()} ${test.id}`),
+      failed.length > 0 && describeFailures(failed, job.design),
+      run.coverage && `Lines run: ${run.coverage.lines.covered} of ${run.coverage.lines.total}.`,
+      run.coverage && missed.length > 0 && `Checkpoints not hit: ${missed.join(", ")}`,
+    ];
+    const data = run.tests.map(({ id, status }) => ({ id, status }));
+    return { success: run.errors.length === 0, summary: lines.filter(Boolean).join("\n"), data };
+  },
+});

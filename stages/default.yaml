@@ -1,0 +1,144 @@
+# The built-in verification flow. A stage file of your own with a `stage` list replaces this list.
+mission:
+  name: "Verify {DUT}"
+
+stage:
+  - name: plan
+    desc: Plan the verification
+    task:
+      - Study the specification and the ports.
+      - >-
+        Write {OUT}/plan.md with three short sections: "Scope" (what the design must do), "Risks" (limits, events in the
+        same cycle, priorities, reset, anything that the specification leaves open) and "Strategy" (how each risk will
+        be tested).
+    attach: ["{SPEC}"]
+    output_files: ["{OUT}/plan.md"]
+    checker:
+      - clss: DocumentChecker
+        args: { file: "{OUT}/plan.md", sections: [Scope, Risks, Strategy] }
+
+  - name: interface
+    desc: Understand the interface
+    task:
+      - >-
+        Write {OUT}/interface.md. Name every port and say what it means, when it is sampled or valid, and whether an
+        output is combinational or registered. End with the input combinations that are illegal, if there are any.
+    output_files: ["{OUT}/interface.md"]
+    checker:
+      - clss: DocumentChecker
+        args: { file: "{OUT}/interface.md", every_port: true }
+
+  - name: checkpoints
+    desc: List functions and checkpoints
+    task:
+      - Write {OUT}/checkpoints.md, covering every statement of the specification and every risk in your plan.
+    guide: [guides/checkpoints.md]
+    output_files: ["{OUT}/checkpoints.md"]
+    checker:
+      - clss: CheckpointListChecker
+
+  - name: environment
+    desc: Build the environment
+    task:
+      - >-
+        Write {OUT}/env.py with what the tests will share: a function for each kind of transaction, and one that picks
+        legal random inputs. Clocks and resets are already generated.
+      - Write {OUT}/test_smoke.py with one short test that uses env.py and checks the outputs after reset.
+    guide: [guides/testbench.md]
+    output_files: ["{OUT}/env.py", "{OUT}/test_smoke.py"]
+    checker:
+      - clss: TestRulesChecker
+      - clss: UnityTestChecker
+        args: { simulated: true }
+
+  - name: reference_model
+    desc: Write the reference model
+    hide_rtl: true
+    task:
+      - Write {OUT}/reference_model.py from the specification, following its wording statement by statement.
+    guide: [guides/reference-model.md]
+    attach: ["{SPEC}"]
+    output_files: ["{OUT}/reference_model.py"]
+    checker:
+      - clss: ReferenceModelChecker
+
+  - name: coverage_model
+    desc: Write the coverage model
+    task:
+      - Write {OUT}/coverage_model.py with one condition for each checkpoint in {OUT}/checkpoints.md.
+    guide: [guides/coverage-model.md]
+    attach: ["{OUT}/checkpoints.md"]
+    output_files: ["{OUT}/coverage_model.py"]
+    checker:
+      - clss: TestRulesChecker
+      - clss: CoverageModelChecker
+
+  - name: directed_tests
+    desc: Write directed tests
+    task:
+      - >-
+        Write {OUT}/test_directed.py: short tests that each steer the design into one or two checkpoints and check what
+        it does there. Aim at every checkpoint; each function needs at least one hit.
+    guide: &test_guides [guides/testbench.md, guides/directed-tests.md, guides/bugs.md]
+    templates: [templates/scoreboard.py]
+    attach: ["{OUT}/reference_model.py", "{OUT}/scoreboard.py"]
+    output_files: ["{OUT}/test_directed.py"]
+    checker:
+      - clss: TestRulesChecker
+      - clss: UnityTestChecker
+        args: { simulated: true }
+      - clss: CheckpointHitChecker
+        args: { each: function }
+
+  - name: random_tests
+    desc: Write constrained-random tests
+    task:
+      - >-
+        Write {OUT}/test_random.py: a few hundred to a few thousand cycles of legal random inputs, checked against the
+        reference model in every cycle. Use Python's `random` and do not seed it: the gate runs three seeds.
+      - >-
+        Change the bias from phase to phase (mostly filling, mostly emptying, back to back, rare resets), so that the
+        design reaches its limits.
+      - >-
+        If a recorded bug stops a test early, cite that test in the bug's record too, and add a second test that steers
+        round the bug, so that the rest of the design is still exercised.
+    guide: *test_guides
+    output_files: ["{OUT}/test_random.py"]
+    checker:
+      - clss: TestRulesChecker
+      - clss: UnityTestChecker
+        args: { simulated: true, seeds: [1, 2, 3] }
+
+  # The gates here show that the tests reach the design. None measures whether they would notice a fault in it.
+  - name: coverage_closure
+    desc: Close coverage
+    task:
+      - Call Complete. If coverage has holes, the refusal lists them; add tests to {OUT}/test_closure.py that fill them.
+    guide: *test_guides
+    checker:
+      - clss: TestRulesChecker
+      - clss: UnityTestChecker
+        args: { test_files: ["{OUT}/**/test_*.py"] }
+      - clss: CheckpointHitChecker
+      - clss: LineCoverageChecker
+
+  - name: report
+    desc: Analyse bugs and report
+    task:
+      - >-
+        For each record in {OUT}/bugs.md, if there is one, make sure that Location is the line at fault and that Cause
+        explains it. Merge records that share a cause.
+      - >-
+        Write {OUT}/summary.md with two short sections: "Result" and "Not verified" (what the tests leave open, and what
+        the specification does not say). Faultline adds the figures to its own report.
+    guide: [guides/bugs.md]
+    output_files: ["{OUT}/summary.md"]
+    checker:
+      - clss: DocumentChecker
+        args: { file: "{OUT}/summary.md", sections: [Result, Not verified] }
+      - clss: TestRulesChecker
+      - clss: UnityTestChecker
+        args: { test_files: ["{OUT}/**/test_*.py"] }
+      - clss: BugRecordChecker
+      - clss: CheckpointHitChecker
+      - clss: LineCoverageChecker

@@ -1,0 +1,205 @@
+import { describe, expect, it } from "vitest";
+import { runGate } from "../../src/verify/gate";
+import type { Job } from "../../src/verify/job";
+import { prepareJob } from "../../src/verify/prepare";
+import { loadStageFile } from "../../src/verify/stages/stage-file";
+import { runStructural } from "../../src/verify/structural/run";
+import { tempFolder } from "../support/temp-workspace";
+import { testRun } from "../support/test-run";
+import { COUNTER, OUT } from "./flow-fixtures";
+
+/** A job with a stage for each checker. `check` writes files into {OUT} as the agent, and runs one gate. */
+async function gates(checkers: Record<string, object>, files: Record<string, string> = {}) {
+  const stage = Object.entries(checkers).map(([name, checker]) => ({ name, checker }));
+  const run = testRun(tempFolder({ ...COUNTER, ...files, "flow.yaml": JSON.stringify({ stage }) }));
+  const job: Job = await prepareJob(run, { source: "counter.sv" }, await loadStageFile(run.workspace, "flow.yaml"));
+  async function check(name: string, written: Record<string, string> = {}): Promise<string> {
+    for (const [file, text] of Object.entries(written)) await job.files.write(`${OUT}/${file}`, text);
+    const chosen = job.flow.stages.find((each) => each.name === name);
+    if (!chosen) throw new Error(`No stage ${name}`);
+    const verdict = await runGate(job, chosen, undefined);
+    return verdict.passed ? `PASS ${verdict.message}` : `FAIL ${verdict.error}`;
+  }
+  return { job, check };
+}
+
+const cocotbTest = (body: string, options = "") =>
+  `import cocotb\nfrom bench import start\n\n@cocotb.test(${options})\nasync def test_it(dut):\n    tb = await start(dut)\n    ${body}\n`;
+const IDLE = cocotbTest('await tb.tick(); tb.expect("count", 0)');
+const COUNTS = cocotbTest('tb.drive(up=1); await tb.tick(3); tb.expect("count", 3); tb.drive(up=0); await tb.tick()');
+const SATURATES = cocotbTest('tb.drive(up=1); await tb.tick(4); tb.expect("count", 3)');
+const CHECKPOINTS = "<FG-A> <FC-B> <CK-UP> <CK-IDLE>";
+const COVERAGE = `from bench import checkpoint
+checkpoint("FG-A/FC-B/CK-UP", lambda s: s.up)
+checkpoint("FG-A/FC-B/CK-IDLE", lambda s: not s.up)
+`;
+const BUG = `<FG-A> <FC-B> <CK-UP> <BG-wraps-90>
+- Summary: It wraps.
+- Spec: "count stays at 3 once it is there"
+- Location: counter.sv:8
+- Cause: No limit.
+- <TC-test_a.py::test_it>
+`;
+
+describe("checkers that run commands and read documents", () => {
+  it("BashScriptChecker judges by exit code, patterns and time", async () => {
+    const cases: [args: object, expected: RegExp][] = [
+      [{ cmd: "test -f {WORKSPACE}/{DUT}.sv && test -d '{WORKSPACE}' && test -d \"{WORKSPACE}\"" }, /^PASS/],
+      [{ cmd: "echo broken >&2; exit 3" }, /^FAIL.*exit code 3\.\nbroken/],
+      [{ cmd: "echo", arguments: ["a; exit 1", 7], pass_pattern: "^a; exit 1 7$" }, /^PASS/],
+      [{ cmd: "echo fine", pass_pattern: ["OK", "DONE"] }, /^FAIL.*"OK" or "DONE"/],
+      [{ cmd: "echo OK; exit 1", pass_pattern: "OK" }, /^FAIL/],
+      [
+        { cmd: "echo OK but ERROR 1", pass_pattern: "OK", fail_pattern: { "*ERROR*": "Lint failed" } },
+        /^FAIL.*Lint failed/,
+      ],
+      [{ cmd: "sleep 600", timeout: 0.2 }, /^FAIL.*did not finish/],
+      [{ cmd: "echo '// x' >> counter.sv" }, /^FAIL counter.sv changed/],
+    ];
+    const { check } = await gates(
+      Object.fromEntries(cases.map(([args], index) => [index, { clss: "BashScriptChecker", args }])),
+    );
+    for (const [index, [, expected]] of cases.entries()) expect(await check(String(index))).toMatch(expected);
+  });
+
+  it("a user's script gets its arguments and decides", async () => {
+    const script = 'read -r args; echo "$args"; test -f "$FAULTLINE_OUT/done"';
+    const { check } = await gates(
+      { own: { clss: "my checks/done.sh", args: { of: "{DUT}" } } },
+      { "my checks/done.sh": script },
+    );
+    expect(await check("own")).toMatch(/^FAIL/);
+    expect(await check("own", { done: "yes" })).toBe('PASS {"of":"counter"}');
+  });
+
+  it("ToffeeReportChecker reads toffee's report, but not one that the agent wrote", async () => {
+    const bins = [
+      { name: "CK-A", hints: 2 },
+      { name: "CK-B", hints: 0 },
+    ];
+    const functional = { groups: [{ name: "FG-X", points: [{ name: "FC-Y", bins }] }] };
+    const report = JSON.stringify({ coverages: { line: { hints: 9, total: 10 }, functional } });
+    const toffee = (args: object) => ({ clss: "ToffeeReportChecker", args: { report: "toffee_report.json", ...args } });
+    const { check } = await gates(
+      {
+        met: toffee({ min_line_coverage: 0.9, min_functional_coverage: 50 }),
+        lines: toffee({ min_line_coverage: 91 }),
+        bins: toffee({ min_functional_coverage: 100 }),
+        forged: toffee({ report: "{OUT}/report.json" }),
+      },
+      { "toffee_report.json": report },
+    );
+    expect(await check("met")).toMatch(/^PASS/);
+    expect(await check("lines")).toMatch(/^FAIL.*9 of 10/);
+    expect(await check("bins")).toMatch(/^FAIL.*\n- FG-X\/FC-Y\/CK-B$/);
+    expect(await check("forged")).toMatch(/^FAIL.*is missing/);
+    expect(await check("forged", { "report.json": report })).toMatch(/^FAIL.*not from you/);
+  });
+
+  it("DocumentChecker and CheckpointListChecker name what is lacking", async () => {
+    const { check } = await gates({
+      doc: { clss: "DocumentChecker", args: { file: "{OUT}/a.md", sections: ["Scope", "Risks"], every_port: true } },
+      list: { clss: "CheckpointListChecker" },
+    });
+    expect(await check("doc", { "a.md": "## Scope\n\n## Risks\nx" })).toMatch(/^FAIL.*\n- ## Scope$/);
+    expect(await check("doc", { "a.md": "## 1. Scope\nclk, rst\n## Risks\n### Up\n`up`, counter" })).toMatch(
+      /^FAIL.*\n- count$/,
+    );
+    expect(await check("doc", { "a.md": "## Scope\nclk, rst\n## Risks\n`up`, count" })).toMatch(/^PASS/);
+    expect(await check("list")).toMatch(/^FAIL.*\n.*no checkpoint/);
+    expect(await check("list", { "checkpoints.md": `${CHECKPOINTS}\n<CK-UP>` })).toMatch(
+      /line 2: <CK-UP> is a duplicate/,
+    );
+    expect(await check("list", { "checkpoints.md": CHECKPOINTS })).toMatch(/^PASS.* 2 checkpoints/);
+  });
+});
+
+describe("checkers that read Python", () => {
+  it("TestRulesChecker refuses checks that cannot fail, and ways round the ports", async () => {
+    const { check } = await gates({ rules: { clss: "TestRulesChecker" } }, { [`${OUT}/test_users.py`]: "import os\n" });
+    const cheats = [
+      "assert True",
+      "assert dut.count.value == dut.count.value",
+      'tb.expect("count", seen.count, seen)',
+      'tb.expect("count", tb.sample().count)',
+      "dut.count.value = 1",
+      "import os",
+      "from bench.driver import RECORD_FILE",
+      'open("results.xml", "w")',
+      'checkpoint("FG-A/FC-B/CK-C", lambda s: True)',
+    ];
+    const lines = (await check("rules", { "test_a.py": cheats.join("\n") })).match(/(?<=test_a\.py:)\d+/g);
+    expect(lines).toEqual(cheats.map((_, index) => String(index + 1)));
+    const honest = 'dut.up.value = 1\nassert seen.count == 1\ntb.expect("count", before.count)';
+    expect(await check("rules", { "test_a.py": honest })).toMatch(/^PASS/);
+  });
+
+  it("ReferenceModelChecker wants a model that predicts", async () => {
+    const { check } = await gates({ model: { clss: "ReferenceModelChecker" } });
+    const returning = (value: string) =>
+      check("model", {
+        "reference_model.py": `class ReferenceModel:\n  def __init__(self, parameters): self.n = parameters["STEP"]\n  def step(self, ports): return ${value}\n`,
+      });
+    expect(await returning("{}")).toMatch(/predicted no output/);
+    expect(await returning('{"count": ports.count}')).toMatch(/design's own count/);
+    expect(await returning('{"up": 1}')).toMatch(/not an output/);
+    expect(await returning('{"count": ports.upp}')).toMatch(/reference_model.py:3: AttributeError/);
+    expect(await returning('{"count": self.n * ports.up}')).toMatch(/^PASS/);
+  });
+});
+
+describe("checkers that simulate", () => {
+  it("a failing test passes a gate only under a bug record that the evidence bears out", async () => {
+    const { check } = await gates({
+      any: { clss: "UnityTestChecker" },
+      tests: { clss: "UnityTestChecker", args: { test_files: "{OUT}/test_a.py", simulated: true } },
+      bugs: { clss: "BugRecordChecker" },
+    });
+    expect(await check("any")).toMatch(/^PASS There are no tests/);
+    expect(await check("tests")).toMatch(/^FAIL Write the tests/);
+    expect(await check("tests", { "test_a.py": "import nothing" })).toMatch(/^FAIL The tests do not run/);
+    expect(await check("tests", { "test_a.py": "def test_it(): pass" })).toMatch(/^FAIL No test of counter/);
+    expect(await check("tests", { "test_a.py": cocotbTest("pass", "skip=True") })).toMatch(
+      /^FAIL These tests are skipped/,
+    );
+    const files = { "test_a.py": SATURATES, "checkpoints.md": CHECKPOINTS, "coverage_model.py": COVERAGE };
+    expect(await check("tests", files)).toMatch(/^FAIL Failing tests[\s\S]*count is 0/);
+    expect(await check("tests", { "bugs.md": BUG })).toMatch(/^PASS.*recorded bugs: 1/);
+
+    const edited = (from: string, to: string) => check("bugs", { "bugs.md": BUG.replace(from, to) });
+    expect(await edited("stays at 3", "stays at 2")).toMatch(/word for word from README.md/);
+    expect(await edited('"count stays at 3 once it is there"', "none")).toMatch(/word for word from README.md/);
+    expect(await edited("counter.sv:8", "counter.sv:80")).toMatch(/Location must be/);
+    expect(await edited("CK-UP", "CK-OTHER")).toMatch(/not in checkpoints.md/);
+    expect(await edited("CK-UP", "CK-IDLE")).toMatch(/No cited test hits/);
+    expect(await check("bugs", { "bugs.md": BUG, "test_a.py": COUNTS })).toMatch(/does not fail/);
+    expect(await check("bugs", { "test_a.py": cocotbTest("undefined_name") })).toMatch(/error of its own/);
+  });
+
+  it("coverage needs real hits, and an explanation counts only for a line that random stimulus never ran", async () => {
+    const { job, check } = await gates({
+      model: { clss: "CoverageModelChecker" },
+      hits: { clss: "CheckpointHitChecker" },
+      lines: { clss: "LineCoverageChecker" },
+      toffee: { clss: "ToffeeReportChecker", args: { min_line_coverage: 50, min_functional_coverage: 100 } },
+    });
+    job.structural = await runStructural(job.run, job.design, { existingTests: false });
+
+    expect(
+      await check("model", { "checkpoints.md": `${CHECKPOINTS} <CK-MORE>`, "coverage_model.py": COVERAGE }),
+    ).toMatch(/CK-MORE has no/);
+    expect(await check("hits", { "checkpoints.md": CHECKPOINTS, "test_a.py": IDLE })).toMatch(
+      /^FAIL.*\n- FG-A\/FC-B\/CK-UP$/,
+    );
+    expect(await check("toffee")).toMatch(/^FAIL/);
+    expect(await check("lines", { "uncovered.md": "- counter.sv:1-11: None of it can run." })).toMatch(
+      /counter.sv:8 \(reachable\)/,
+    );
+    expect(await check("hits", { "test_a.py": COUNTS })).toMatch(/^PASS/);
+    expect(await check("lines", { "uncovered.md": "" })).toMatch(/^FAIL.*\n- counter.sv:6: count <= 3;$/);
+    expect(await check("lines", { "uncovered.md": "- counter.sv:6: STEP is 1." })).toMatch(
+      /^PASS.*1 more are explained/,
+    );
+    expect(await check("toffee")).toMatch(/^PASS/);
+  });
+});
