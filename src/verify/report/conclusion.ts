@@ -36,8 +36,7 @@ export function conclude({ job, flow, evidence }: Work): Conclusion {
   }
   if (structural?.finished === false) {
     const failed = structural.checks.filter((check) => check.status === "failed").map((check) => check.detail);
-    doubts.push(["The structural checks did not finish.", ...failed, ...structural.notes].join("
-"));
+    doubts.push(["The structural checks did not finish.", ...failed, ...structural.notes].join("\n"));
   }
 
   const statuses = flow && stageStatuses(stages, flow.progress, flow.stop?.status ?? "pending");
