@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { createInterface } from "node:readline";
-import { heading, ROOT, run } from "./commands.mjs";
+import { heading, ROOT, run, STOP_SIGNALS } from "./commands.mjs";
 import { hasDesktop } from "./desktop-editor.mjs";
 import { ensureCodeServer } from "./editor-tools.mjs";
 
@@ -34,7 +34,7 @@ export async function openInBrowserEditor(folder) {
   await createProfile();
 
   const stopping = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort());
+  for (const signal of STOP_SIGNALS) process.on(signal, () => stopping.abort());
 
   // Private to this user and this start, so that a second start does not disturb the first.
   const session = await mkdtemp(path.join(PROFILE, "session-"));

@@ -5,6 +5,9 @@ import { fileURLToPath } from "node:url";
 /** The repository's folder. */
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
+/** Ctrl-C, `kill` and a closed terminal. */
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+
 /**
  * Runs a program in the repository, on this terminal, and says whether it succeeded.
  * @param {string} command

@@ -4,14 +4,12 @@ import { rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { ROOT } from "./commands.mjs";
+import { ROOT, STOP_SIGNALS } from "./commands.mjs";
 
 /** @typedef {typeof import("./toolchain-entry")} Toolchain */
 
 /** @type {Promise<Toolchain> | undefined} */
 let loading;
-
-const installOptions = { log: console.log, terminal: process.stdin.isTTY === true };
 
 /** The product's toolchain code. Node 20 cannot import TypeScript, so it is bundled first. */
 export function loadToolchain() {
@@ -22,7 +20,7 @@ export function loadToolchain() {
 /** Installs what Fuzz and Verify lack, prints every check, and says whether all passed. */
 export async function ensureToolchain() {
   const { installToolchain } = await loadToolchain();
-  const report = await installToolchain(installOptions);
+  const report = await interruptibly(installToolchain);
   for (const { ok, title, detail } of report.checks) {
     console.log(`${ok ? "ok     " : "MISSING"} ${title}: ${detail}`);
   }
@@ -36,7 +34,8 @@ export async function ensureToolchain() {
 export async function install(needs) {
   const { followRecipes, planInstall, thisMachine } = await loadToolchain();
   const machine = thisMachine();
-  await followRecipes(await planInstall(needs, machine), installOptions, machine);
+  const recipes = await planInstall(needs, machine);
+  await interruptibly((options) => followRecipes(recipes, options, machine));
 }
 
 /**
@@ -54,6 +53,23 @@ export async function ensureEnvironment(spec) {
     );
   }
   return path.join(folder, "bin");
+}
+
+/**
+ * Installers run apart from the terminal, so Ctrl-C has to be passed on before this process ends.
+ * @template Result
+ * @param {(options: import("../src/process/toolchain/install").InstallOptions) => Promise<Result>} work
+ */
+async function interruptibly(work) {
+  const stopping = new AbortController();
+  const stop = () => stopping.abort();
+  for (const name of STOP_SIGNALS) process.on(name, stop);
+  try {
+    return await work({ log: console.log, terminal: process.stdin.isTTY === true, signal: stopping.signal });
+  } finally {
+    for (const name of STOP_SIGNALS) process.off(name, stop);
+    if (stopping.signal.aborted) process.exit(130);
+  }
 }
 
 /** @returns {Promise<Toolchain>} */

@@ -20,6 +20,10 @@ const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
 /** The conda project's installer library: its last release that also runs on Python 3.8 and 3.9. */
 const RATTLER = "py-rattler==0.25.0";
+const CAN_FETCH_RATTLER = "import pip, sys; sys.exit(sys.version_info < (3, 8))";
+
+/** On enterprise Linux, `python3` is often too old and a newer one has a suffix. */
+const PYTHONS = ["python3", ...[13, 12, 11, 10, 9, 8].map((minor) => `python3.${minor}`)];
 
 /** An environment, by what goes into it. Changing `packages` names a new environment. */
 export interface EnvironmentSpec {
@@ -59,9 +63,11 @@ export async function findInstaller(machine: Machine): Promise<Installer | undef
   ].find((file) => file !== undefined && isExecutable(file));
   if (client) return { client };
 
-  const python = findProgram("python3", machine);
-  if (!python) return undefined;
-  return (await probe(python, ["-m", "pip", "--version"], machine)).ok ? { python } : undefined;
+  for (const name of PYTHONS) {
+    const python = findProgram(name, machine);
+    if (python && (await probe(python, ["-c", CAN_FETCH_RATTLER], machine)).ok) return { python };
+  }
+  return undefined;
 }
 
 /** The environment, and the system package for an installer if there is none. */

@@ -3,6 +3,8 @@ export interface Step {
   purpose: string;
   command: string;
   args: string[];
+  /** True for a package manager, which must not be killed halfway. */
+  changesSystem?: boolean;
   /** True when sudo will ask for a password. */
   needsTerminal?: boolean;
   /** True when the steps after this one are worth trying even if it fails. */

@@ -1,8 +1,5 @@
 import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { execa } from "execa";
 import { messageOf } from "../../protocol/errors";
-import { runProcess } from "../run";
 import {
   environmentRecipe,
   findEnvironment,
@@ -13,11 +10,10 @@ import {
 } from "./conda-environment";
 import type { Recipe, Step } from "./install-step";
 import type { Machine } from "./machine";
+import { runStep } from "./run-step";
 import type { Needs } from "./search";
 import { shellWords } from "./shell-words";
 import { packagesRecipe } from "./system-packages";
-
-const STEP_TIMEOUT_MS = 60 * 60 * 1000;
 
 /** How an installation talks to the user. */
 export interface InstallOptions {
@@ -74,7 +70,7 @@ async function followRecipe(recipe: Recipe, options: InstallOptions, machine: Ma
   let complete = false;
   try {
     for (const step of recipe.steps) {
-      if (!(await runStep(step, options, machine)) && !step.mayFail) return false;
+      if (!(await followStep(step, options, machine)) && !step.mayFail) return false;
     }
     complete = true;
     return true;
@@ -83,14 +79,14 @@ async function followRecipe(recipe: Recipe, options: InstallOptions, machine: Ma
   }
 }
 
-async function runStep(step: Step, options: InstallOptions, machine: Machine): Promise<boolean> {
+async function followStep(step: Step, options: InstallOptions, machine: Machine): Promise<boolean> {
   const { log, signal } = options;
   signal?.throwIfAborted();
   log(`${step.purpose}:`);
   log(`  $ ${commandLine(step)}`);
   try {
-    const start = step.needsTerminal ? runOnTerminal : runLogged;
-    const { exitCode, timedOut } = await start(step, options, machine);
+    const onLine = (line: string) => log(`  ${line}`);
+    const { exitCode, timedOut } = await runStep(step, { onLine, signal }, machine);
     signal?.throwIfAborted();
     if (exitCode === 0) return true;
     log(timedOut ? "It took over an hour and was stopped." : `It failed (exit ${exitCode ?? "by a signal"}).`);
@@ -99,31 +95,4 @@ async function runStep(step: Step, options: InstallOptions, machine: Machine): P
     log(messageOf(error));
   }
   return false;
-}
-
-function runLogged({ command, args }: Step, { log, signal }: InstallOptions, machine: Machine) {
-  return runProcess({
-    command,
-    args,
-    cwd: tmpdir(),
-    env: machine.env,
-    timeoutMs: STEP_TIMEOUT_MS,
-    signal,
-    reads: [],
-    writes: [],
-    onLine: (line) => log(`  ${line}`),
-  });
-}
-
-/** runProcess detaches a program from the terminal, where sudo could not ask for a password. */
-function runOnTerminal({ command, args }: Step, { signal }: InstallOptions, machine: Machine) {
-  return execa(command, args, {
-    cwd: tmpdir(),
-    env: machine.env,
-    timeout: STEP_TIMEOUT_MS,
-    cancelSignal: signal,
-    reject: false,
-    // Standard output is kept for results.
-    stdio: ["inherit", 2, 2],
-  });
 }

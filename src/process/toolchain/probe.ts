@@ -1,4 +1,3 @@
-import { tmpdir } from "node:os";
 import { messageOf } from "../../protocol/errors";
 import { runProcess } from "../run";
 import type { Machine } from "./machine";
@@ -24,8 +23,9 @@ export async function probe(
     const result = await runProcess({
       command,
       args,
-      cwd: tmpdir(),
-      env: { ...machine.env, LC_ALL: "C", ...env },
+      // Python imports from its working folder, so that must be one that nobody else can write to.
+      cwd: "/",
+      env: { PATH: machine.env.PATH, LC_ALL: "C", ...env },
       timeoutMs: PROBE_TIMEOUT_MS,
       reads: [],
       writes: [],

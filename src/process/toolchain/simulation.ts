@@ -81,6 +81,9 @@ function ownSimulation(prefix: string, machine: Machine): Simulation {
       PATH: [bin, ...pathFolders(machine)].join(path.delimiter),
       // Verilator refuses to start when the user's shell points this at another installation.
       VERILATOR_ROOT: path.join(prefix, "share/verilator"),
+      // Hardware vendors' set-up scripts point these at Pythons of their own. Empty means unset.
+      PYTHONHOME: "",
+      PYTHONPATH: "",
       PYTHONNOUSERSITE: "1",
       ...cache.env,
     },

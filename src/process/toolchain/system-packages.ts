@@ -138,7 +138,7 @@ export async function packagesRecipe(wanted: SystemPackage[], machine: Machine):
   ];
   const step = (purpose: string, words: string[]): Step => {
     const [command = manager.path, ...args] = [...prefix, manager.path, ...words];
-    return { purpose, command, args, needsTerminal };
+    return { purpose, command, args, needsTerminal, changesSystem: true };
   };
 
   const software = [...new Set(wanted.map(({ name }) => name))].join(", ");

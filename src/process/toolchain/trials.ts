@@ -1,11 +1,11 @@
 /** Finding a tool is not proof that it works, so Check Toolchain gives each a small real job. */
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { assetPath } from "../../workspace/locations";
 import type { Clang } from "./clang";
 import { environmentNeeds, findEnvironment } from "./conda-environment";
-import { findProgram, type Machine } from "./machine";
+import { cacheFolder, findProgram, type Machine } from "./machine";
 import { failureLine, probe } from "./probe";
 import type { Problem } from "./search";
 import { SIMULATION_ENVIRONMENT, type Simulation } from "./simulation";
@@ -17,7 +17,7 @@ export function tryClang(clang: Clang, machine: Machine): Promise<Problem | unde
     fix: "Reinstall it, or set FAULTLINE_CLANG to another clang.",
   });
 
-  return inScratchFolder(async (inScratch) => {
+  return inScratchFolder(machine, async (inScratch) => {
     const source = assetPath("src/process/toolchain/templates/trial_fuzzer.cc");
     const fuzzer = inScratch("fuzzer");
     const flags = [
@@ -89,7 +89,7 @@ async function simulationFailure(simulation: Simulation, machine: Machine) {
   const compiler = path.isAbsolute(name) ? name : findProgram(name, { ...machine, env });
   if (!compiler) return `Verilator builds with ${name}, which is not installed.`;
 
-  return inScratchFolder(async (inScratch) => {
+  return inScratchFolder(machine, async (inScratch) => {
     const source = assetPath("src/process/toolchain/templates/trial_program.cc");
     const build = await probe(compiler, [source, "-o", inScratch("program")], machine, env);
     return build.ok ? undefined : `${compiler} cannot compile C++: ${failureLine(build.output)}`;
@@ -97,9 +97,14 @@ async function simulationFailure(simulation: Simulation, machine: Machine) {
 }
 
 async function inScratchFolder<Result>(
+  machine: Machine,
   work: (inScratch: (name: string) => string) => Promise<Result>,
 ): Promise<Result> {
-  const folder = await mkdtemp(path.join(tmpdir(), "faultline-trial-"));
+  // The cache comes first because hardened machines do not run programs from /tmp.
+  const cache = cacheFolder(machine);
+  const folder = await mkdir(cache, { recursive: true })
+    .then(() => mkdtemp(path.join(cache, "trial-")))
+    .catch(() => mkdtemp(path.join(tmpdir(), "faultline-trial-")));
   try {
     return await work((name) => path.join(folder, name));
   } finally {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import which from "which";
 import { findClang } from "../../../src/process/toolchain/clang";
 import { findEnvironment } from "../../../src/process/toolchain/conda-environment";
@@ -33,6 +33,14 @@ test("the trial of the simulation tools notices a Python that cannot load cocotb
   const python = fakeMachine().program("/python", "echo 'ImportError: libpython' >&2; exit 1");
   const problem = await trySimulation({ ...(await findSimulation()), python }, thisMachine());
   expect(problem?.cause).toContain("cannot load cocotb and pytest: ImportError: libpython");
+});
+
+test("variables that point at other installations do not break the simulation tools", async () => {
+  const decoy = fakeMachine();
+  decoy.file("/cocotb.py", "raise ImportError");
+  for (const name of ["VERILATOR_ROOT", "PYTHONHOME", "PYTHONPATH"]) vi.stubEnv(name, decoy.systemRoot);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await trySimulation(await findSimulation(), thisMachine())).toBeUndefined();
 });
 
 test("real simulation tools on PATH are found with an empty cache, and work", async () => {

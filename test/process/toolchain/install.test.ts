@@ -106,6 +106,18 @@ describe("system packages", () => {
     expect(log).toContain("Setting up, noninteractive");
   });
 
+  test("are given time to stop at a safe point on cancel", async () => {
+    const machine = machineWith({});
+    machine.program(
+      "/usr/bin/dnf",
+      `trap 'touch ${machine.at("/tidied")}; exit 1' INT; echo busy; while sleep 0.05; do :; done`,
+    );
+    const stop = new AbortController();
+    const log = (line: string) => line.trim() === "busy" && stop.abort(new Error("Stopped."));
+    await expect(install(BUBBLEWRAP, machine, { log, signal: stop.signal })).rejects.toThrow("Stopped.");
+    expect(existsSync(machine.at("/tidied"))).toBe(true);
+  });
+
   test("that fail do not keep an environment from being installed", async () => {
     const machine = machineWith({ dnf: "echo No space left >&2; exit 1", micromamba: condaClient() });
     const { succeeded, log } = await install({ ...BUBBLEWRAP, environments: [TOOL] }, machine);
@@ -140,6 +152,11 @@ describe("an environment", () => {
   test("needs no root where there is pip", async () => {
     const machine = machineWith({ python3: "", dnf: "" }, { isRoot: false });
     expect((await commands(needs, machine)).map((line) => line.split(" ")[0])).toEqual(["python3", "python3", "touch"]);
+  });
+
+  test("is fetched by a newer Python when python3 is too old", async () => {
+    const [fetch] = await commands(needs, machineWith({ python3: "exit 1", "python3.11": "" }));
+    expect(fetch).toMatch(/^python3\.11 -m pip install/);
   });
 
   test("is not attempted when its installer could not be installed", async () => {
