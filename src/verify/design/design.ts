@@ -13,6 +13,10 @@ export type Port = SourceLine & {
   dimensions: number[];
   /** The values of an enum port. */
   legalValues?: number[];
+  /** The clock that the port belongs to. Absent in a design with no clock. */
+  clock?: string;
+  /** For an output: the inputs that reach it with no register between. */
+  follows?: string[];
 };
 
 /** A parameter of the top module with the value that it has in this build. */
@@ -34,9 +38,22 @@ export type Handshake = {
   ready: string;
   data: string[];
   direction: "input" | "output";
-  /** Absent only in a design with no clock. */
-  clock?: string;
   basis: Basis;
+};
+
+/** An input that must stay low while an output is high, as `push` must while `full` is. */
+export type Interlock = { input: string; blockedBy: string };
+
+/** The rules for driving a design: what dut.yaml lets the user correct. */
+export type Protocols = {
+  clocks: Clock[];
+  resets: Reset[];
+  handshakes: Handshake[];
+  interlocks: Interlock[];
+  /** Inputs held at one value. */
+  tieOffs: Record<string, number>;
+  /** Inputs that may take any value in any cycle. */
+  freeInputs: string[];
 };
 
 export type LintWarning = SourceLine & { code: string; message: string };
@@ -60,19 +77,19 @@ export type Sources = {
 
 /** An elaborated design and how to drive it. */
 export type Design = Sources &
+  Protocols &
   SourceLine & {
     /** {OUT}: the folder of dut.yaml, the testbench and the tests. */
     outDir: string;
     ports: Port[];
     parameters: Parameter[];
-    clocks: Clock[];
-    resets: Reset[];
-    handshakes: Handshake[];
-    /** Inputs held at one value. */
-    tieOffs: Record<string, number>;
     lint: LintWarning[];
     /** The design's own assertions that are compiled in. */
     assertions: SourceLine[];
+    /** Its `assume` statements, which judge the stimulus instead. */
+    assumptions: SourceLine[];
+    /** True where the RTL waits on delays or events. Otherwise delays are ignored. */
+    timed: boolean;
     /** What the user should know about how the design was read, one sentence each. */
     notes: string[];
   };

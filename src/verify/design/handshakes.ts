@@ -1,0 +1,98 @@
+import type { Handshake, Interlock, Port } from "./design";
+import { bareName, inputRole, isPayloadName, snakeCase } from "./port-names";
+
+const VALID = /(?<![a-z]in|^in|_in)valid|vld|(?<=^|_)val(?=_|$)/;
+const READY = /ready|rdy/;
+const STATUS = /count|cnt|level|fill|full|empty|busy|idle|depth|usage|occup|flow|irq|stat|done/;
+const PLAIN_DATA = /^((in|out)_?)?(data|dat|payload|d|q|din|dout|result|last|sum)$/;
+
+const isFlag = (port: Port) => port.width === 1 && port.dimensions.length === 0;
+
+/** What comes before and after the word for valid or ready, as in `s_axis_t` + `valid`. */
+function around(name: string, word: RegExp): string | undefined {
+  return word.test(name) ? name.replace(word, "*") : undefined;
+}
+
+function readyFor(valid: Port, ports: Port[]): Port | undefined {
+  const candidates = ports.filter((port) => isFlag(port) && port.direction !== valid.direction);
+  // In `valid_in`, "in" may name the channel, so whole names are tried before bare ones.
+  for (const nameOf of [(port: Port) => snakeCase(port.name), bareName]) {
+    const pattern = around(nameOf(valid), VALID);
+    const ready = pattern && candidates.find((port) => around(nameOf(port), READY) === pattern);
+    if (ready) return ready;
+  }
+  return undefined;
+}
+
+/** Which of the valid signals, if any, says when `port` carries something. */
+function ownerOf(port: Port, valids: Port[]): Port | undefined {
+  const name = bareName(port);
+  if (VALID.test(name) || READY.test(name) || STATUS.test(name)) return undefined;
+  if (isFlag(port) && port.direction === "input" && inputRole(port) !== "other") return undefined;
+  const sameWay = valids.filter((valid) => valid.direction === port.direction);
+  const matches = sameWay.flatMap((valid) => {
+    const [before = "", after = ""] = bareName(valid).split(VALID);
+    const shares = `${name}_`.startsWith(before) && name.endsWith(after);
+    const length = before.length + after.length;
+    return shares && length > 0 ? [{ valid, length }] : [];
+  });
+  const best = matches.sort((a, b) => b.length - a.length)[0]?.valid;
+  if (best || sameWay.length !== 1) return best;
+  const unnamedChannel = sameWay.every((valid) => bareName(valid).replace(VALID, "") === "");
+  return PLAIN_DATA.test(name) || (unnamedChannel && isPayloadName(port)) ? sameWay[0] : undefined;
+}
+
+/** For each output that has one, the valid output that goes with it, with or without a ready. */
+export function qualifiers(ports: Port[], handshakes: Handshake[]): Map<string, string> {
+  const outputs = ports.filter((port) => port.direction === "output");
+  const valids = outputs.filter((port) => isFlag(port) && VALID.test(bareName(port)));
+  const byName = outputs.flatMap((port) => {
+    const valid = ownerOf(port, valids);
+    return valid ? [[port.name, valid.name] as const] : [];
+  });
+  const stated = handshakes.flatMap(({ valid, data }) => data.map((name) => [name, valid] as const));
+  return new Map([...byName, ...stated]);
+}
+
+/** Pairs valid and ready ports by name. `ports` leaves out clocks, resets and tie-offs. */
+export function inferHandshakes(ports: Port[]): Handshake[] {
+  const oneWay = ports.filter((port) => port.direction !== "inout");
+  const valids = oneWay.filter((port) => isFlag(port) && VALID.test(bareName(port)));
+  // Random stimulus answers requests that were never made, which a bus master need not survive.
+  const takesResponses = valids.some(
+    (valid) =>
+      valid.direction === "input" &&
+      /(^|_)([rb]|rsp_?|resp(onse)?_?)(valid|vld)/.test(bareName(valid)) &&
+      valids.some((other) => /(^|_)(a[rw]|req(uest)?_?|cmd_?)(valid|vld)/.test(bareName(other))),
+  );
+  return valids.flatMap((valid): Handshake[] => {
+    const ready = readyFor(valid, oneWay);
+    if (!ready) return [];
+    return [
+      {
+        valid: valid.name,
+        ready: ready.name,
+        data: oneWay.filter((port) => ownerOf(port, valids) === valid).map((port) => port.name),
+        direction: valid.direction === "input" ? "input" : "output",
+        basis: takesResponses ? "guessed" : "recognised",
+      },
+    ];
+  });
+}
+
+const INTERLOCKS = [
+  { input: /^(push|put|enq|write|wr|we|wen|winc|w_en|(wr|write|push)_?(en|req))$/, by: /^(fifo_|wr?_?)?full$/ },
+  { input: /^(pop|get|deq|read|rd|re|ren|rinc|r_en|(rd|read|pop)_?(en|req))$/, by: /^(fifo_|rd?_?)?empty$/ },
+  { input: /^(tx_)?start$/, by: /^(tx_)?busy$/ },
+];
+
+/** Finds pairs such as push and full, which many designs leave to their user to respect. */
+export function inferInterlocks(ports: Port[]): Interlock[] {
+  const find = (direction: Port["direction"], name: RegExp) =>
+    ports.find((port) => isFlag(port) && port.direction === direction && name.test(bareName(port)));
+  return INTERLOCKS.flatMap((rule) => {
+    const input = find("input", rule.input);
+    const blocker = find("output", rule.by);
+    return input && blocker ? [{ input: input.name, blockedBy: blocker.name }] : [];
+  });
+}

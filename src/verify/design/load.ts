@@ -1,0 +1,122 @@
+import { UserError } from "../../protocol/errors";
+import type { RunContext } from "../../run/context";
+import { clockDomains } from "./clocks-and-resets";
+import { declaredProtocols } from "./declared-protocols";
+import type { Design, DesignRequest, Port, Protocols, SourceLine } from "./design";
+import { readDutFile, toSections, writeDutFile } from "./dut-file";
+import { type Elaboration, elaborate } from "./elaborate";
+import { findTop } from "./find-top";
+import { combinationalCone } from "./netlist";
+import { inferProtocols } from "./protocols";
+import type { RtlLibrary } from "./rtl-library";
+
+const NUMBER = /^-?(\d[\d_]*(\.\d+)?(e-?\d+)?|0x[\da-f]+|(\d+)?'s?[bodh][\da-f_xz]+)$/i;
+
+/** Finds, elaborates and lints a design, works out how to drive it, and saves that in {OUT}/dut.yaml. */
+export async function loadDesign(run: RunContext, request: DesignRequest): Promise<Design> {
+  const { workspace } = run;
+  const { top, list, library } = await findTop(workspace, request.path, request.top);
+  const outDir = workspace.relative(workspace.absolute(request.out ?? `verification/${top}`));
+  const dutFile = await readDutFile(workspace, outDir, top);
+  const parameters = { ...list.parameters, ...dutFile.edited.parameters, ...request.params };
+  const defines = { ...list.defines, ...dutFile.edited.defines };
+
+  const elaboration = await elaborate(
+    run,
+    {
+      top,
+      files: list.files,
+      includeDirs: list.includeDirs,
+      includes: [],
+      dataFiles: {},
+      defines,
+      overrides: Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name, asLiteral(value)])),
+      language: "systemverilog",
+    },
+    library,
+  );
+  refuseUndrivablePorts(elaboration);
+
+  const protocols = inferProtocols(
+    elaboration.netlist,
+    elaboration.ports,
+    declaredProtocols(dutFile, elaboration.ports),
+  );
+  await writeDutFile(workspace, dutFile, { parameters, defines, ...toSections(protocols) });
+  const memories = await findMemoryFiles(elaboration, library);
+  const checks = (kind: string) => distinctLines(elaboration.netlist.assertions.filter((each) => each.kind === kind));
+  return {
+    ...elaboration.sources,
+    ...protocols,
+    file: elaboration.file,
+    line: elaboration.line,
+    outDir,
+    dataFiles: memories.dataFiles,
+    ports: connectedPorts(elaboration, protocols),
+    parameters: elaboration.parameters,
+    lint: elaboration.lint,
+    assertions: checks("assert"),
+    assumptions: checks("assume"),
+    timed: elaboration.timed,
+    notes: [...elaboration.notes, ...memories.notes, ...(await notesOn(elaboration, library))],
+  };
+}
+
+/** A shell takes the quotes off a string, so anything that is not a number gets them back. */
+function asLiteral(value: string): string {
+  if (value === "true" || value === "false") return value === "true" ? "1" : "0";
+  return NUMBER.test(value) || /^".*"$/.test(value) ? value : JSON.stringify(value);
+}
+
+function refuseUndrivablePorts({ ports, unsupportedPorts: [port], sources, file, line }: Elaboration): void {
+  if (port) {
+    throw new UserError(
+      `${port.file}:${port.line}: the port ${port.name} is not made of bits, so a test cannot reach it. ` +
+        `Write a wrapper module around ${sources.top} with plain or packed ports, and verify that.`,
+    );
+  }
+  if (ports.length === 0) {
+    throw new UserError(
+      `${file}:${line}: ${sources.top} has no ports, so it looks like a testbench. Verify the module that it tests.`,
+    );
+  }
+}
+
+/** Adds each port's clock, and the inputs that each output follows. */
+function connectedPorts({ ports, netlist }: Elaboration, protocols: Protocols): Port[] {
+  const clockOf = clockDomains(netlist, protocols.clocks);
+  return ports.map((port) => {
+    // A channel's ports move together, whatever else they touch.
+    const channel = protocols.handshakes.find(({ ready, data }) => [ready, ...data].includes(port.name));
+    const clock = clockOf(ports.find(({ name }) => name === channel?.valid) ?? port);
+    const signal = netlist.ports.get(port.name);
+    if (!signal || port.direction !== "output") return { ...port, clock };
+    const inputs = combinationalCone([signal]).filter(({ direction }) => direction === "input");
+    return { ...port, clock, follows: inputs.map(({ name }) => name) };
+  });
+}
+
+async function findMemoryFiles({ memoryFiles }: Elaboration, library: RtlLibrary) {
+  const dataFiles: Record<string, string> = {};
+  const notes = new Set<string>();
+  for (const { name, file, line } of memoryFiles.filter((each) => !each.name.startsWith("/"))) {
+    const [found] = await library.filesNamed(name, file);
+    if (found) dataFiles[name] = found;
+    else notes.add(`${file}:${line} reads ${name}, which is not in the workspace, so that memory is not loaded.`);
+  }
+  return { dataFiles, notes: [...notes] };
+}
+
+async function notesOn({ file, ports }: Elaboration, library: RtlLibrary): Promise<string[]> {
+  const notes: string[] = [];
+  if (/Generated by (CIRCT|firtool)|\/\/ @\[.*\.scala/.test(await library.text(file))) {
+    notes.push("This Verilog was emitted from Chisel: line numbers refer to it, not to the Scala source.");
+  }
+  const inouts = ports.filter(({ direction }) => direction === "inout").map(({ name }) => name);
+  if (inouts.length > 0) notes.push(`Inout ports are neither driven at random nor judged: ${inouts.join(", ")}.`);
+  return notes;
+}
+
+function distinctLines(places: SourceLine[]): SourceLine[] {
+  return [...new Map(places.map(({ file, line }) => [`${file}:${line}`, { file, line }])).values()];
+}

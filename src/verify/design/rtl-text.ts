@@ -1,0 +1,50 @@
+/** A module, interface or package, found without running the preprocessor. */
+export type Declaration = {
+  kind: "module" | "package";
+  name: string;
+  /** False for a testbench. */
+  hasPorts: boolean;
+  /** The text up to its end keyword, without comments or strings. */
+  body: string;
+};
+
+/** What a quick look at one file shows: enough to choose a top and to know where things are. */
+export type Outline = {
+  declarations: Declaration[];
+  macros: string[];
+  /** Names that come before `::`. */
+  packagesUsed: string[];
+};
+
+const COMMENT_OR_STRING = /\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"/g;
+const DECLARATION =
+  /(?<![\w$`])(?:macro)?(module|interface|primitive|package)\s+(?:(?:automatic|static)\s+)?([A-Za-z_][\w$]*)(?=\s*(?:[#(;`]|import\b))/g;
+
+export function outline(text: string): Outline {
+  const code = text.replace(COMMENT_OR_STRING, " ");
+  const declarations = [...code.matchAll(DECLARATION)].flatMap((match): Declaration[] => {
+    const [heading, keyword, name = ""] = match;
+    const start = match.index + heading.length;
+    const end = code.indexOf(`end${keyword}`, start);
+    // With no end, `interface bus` is a port. An unfinished module is left for the compiler.
+    if (end < 0 && keyword === "interface") return [];
+    const body = code.slice(start, end < 0 ? undefined : end);
+    const kind = keyword === "package" ? "package" : "module";
+    const hasPorts = keyword === "module" && /^(\s*import[^;]*;)*[^;]*\(\s*[^\s)]/.test(body);
+    return [{ kind, name, hasPorts, body }];
+  });
+  return {
+    declarations,
+    macros: namesIn(code, /`define\s+(\w+)/g),
+    packagesUsed: namesIn(code, /\b([A-Za-z_]\w*)\s*::/g),
+  };
+}
+
+/** The names in a module's body that stand where the type of an instance would. */
+export function instantiatedNames(body: string): string[] {
+  return namesIn(body, /(?<![\w$.])([A-Za-z_][\w$]*)(?=\s*#|\s+[\w$\\]+\s*(?:\[[^\]]*\]\s*)?\()/g);
+}
+
+function namesIn(code: string, pattern: RegExp): string[] {
+  return [...new Set([...code.matchAll(pattern)].map((match) => match[1] ?? ""))];
+}

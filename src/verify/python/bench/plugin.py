@@ -1,0 +1,178 @@
+"""The pytest plugin: each cocotb test becomes a pytest item with a simulation of its own."""
+
+import json
+import tempfile
+import traceback
+from collections.abc import Generator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+from cocotb._decorators import Parameterized, Test
+
+from bench import verilator
+from bench.checkpoints import load_checkpoints
+from bench.design import TESTS_DIR
+from bench.simulation import MESSAGE_LENGTH, Failure, Simulation
+
+_SIMULATION = pytest.StashKey[Simulation]()
+_HITS = pytest.StashKey[dict[str, int]]()
+
+_results: dict[str, dict[str, Any]] = {}
+_errors: list[str] = []
+_checkpoints: list[str] = []
+
+
+class SimulationError(AssertionError):
+    """Carries a Failure from a test to the report."""
+
+    def __init__(self, failure: Failure) -> None:
+        place = f"{failure.place}: " if failure.place else ""
+        waveform = f"Waveform: {failure.waveform}" if failure.waveform else None
+        lines = [place + failure.message, failure.recent_cycles, waveform]
+        super().__init__("\n".join(line for line in lines if line))
+        self.failure = failure
+
+
+def simulation_for(config: pytest.Config) -> Simulation:
+    """The session's simulation, built on first use."""
+    if _SIMULATION not in config.stash:
+        try:
+            program = verilator.build(config.option.build_dir.resolve())
+        except verilator.BuildError as error:
+            pytest.exit(str(error), pytest.ExitCode.INTERNAL_ERROR)
+        config.stash[_SIMULATION] = Simulation(
+            program=program,
+            results=_results_folder(config),
+            seed=config.option.seed,
+            timeout=config.option.sim_timeout,
+            waves=config.option.waves,
+        )
+    return config.stash[_SIMULATION]
+
+
+def _results_folder(config: pytest.Config) -> Path:
+    if config.option.results_dir:
+        return Path(config.option.results_dir).resolve()
+    if config.option.waves:
+        return Path(tempfile.mkdtemp(prefix="waves-", dir=config.option.build_dir)).resolve()
+    folder = tempfile.TemporaryDirectory(prefix="bench-")
+    config.add_cleanup(folder.cleanup)
+    return Path(folder.name)
+
+
+class CocotbItem(pytest.Item):
+    """One cocotb test."""
+
+    def __init__(self, *, test: Test, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.test = test
+
+    def runtest(self) -> None:
+        """Simulate the test; tracing is slow, so only a failure is run again for its waveform."""
+        if self.test.skip:
+            pytest.skip("marked skip")
+        simulation = simulation_for(self.config)
+        module = self.getparent(pytest.Module)
+        name = module.obj.__name__ if module else self.test.module
+        outcome = replace(simulation, waves=False).run(name, self.test.name)
+        self.stash[_HITS] = outcome.checkpoints
+        self.add_report_section("call", "simulation", outcome.log[-MESSAGE_LENGTH * 4 :])
+        failure = next(iter(outcome.assertion_failures), outcome.failure)
+        if failure and simulation.waves and failure.kind != "timeout":
+            failure = replace(failure, waveform=simulation.run(name, self.test.name).waveform)
+        if failure:
+            raise SimulationError(failure)
+        if self.test.expect_fail or self.test.expect_error:
+            pytest.xfail("failed as expected")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        """Where pytest says that the test is."""
+        return self.path, self.test.func.__code__.co_firstlineno - 1, self.name
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add the bench's options."""
+    add = parser.getgroup("bench").addoption
+    add("--seed", type=int, default=1, help="seed for stimulus and power-up state")
+    add("--waves", action="store_true", help="keep a VCD waveform of each failure")
+    add("--sim-timeout", type=float, default=60, help="seconds that one simulation may take")
+    add("--build-dir", type=Path, default=TESTS_DIR / ".build", help="where builds are kept")
+    add("--results-dir", type=Path, help="keep logs, coverage and report.json in this folder")
+
+
+def pytest_pycollect_makeitem(collector: pytest.Collector, obj: object) -> list[CocotbItem] | None:
+    """Collect what `cocotb.test` made."""
+    if isinstance(obj, Parameterized):
+        tests = list(obj.generate_tests())
+    elif isinstance(obj, Test):
+        tests = [obj]
+    else:
+        return None
+    module = getattr(collector, "obj", None)
+    own = [test for test in tests if test.module == getattr(module, "__name__", None)]
+    return [CocotbItem.from_parent(collector, name=test.name, test=test) for test in own]
+
+
+def pytest_collection() -> None:
+    """Report a broken coverage model once, instead of in every test."""
+    try:
+        _checkpoints.extend(load_checkpoints())
+    except Exception as error:
+        _errors.append(f"coverage_model.py does not load:\n{_brief_traceback(error)}")
+        raise pytest.UsageError(_errors[-1]) from error
+
+
+def pytest_collectreport(report: pytest.CollectReport) -> None:
+    """Note each file that could not be imported, or that skipped itself."""
+    if report.failed:
+        _errors.append(f"{report.nodeid} does not load:\n{report.longreprtext[-MESSAGE_LENGTH:]}")
+    elif report.skipped:
+        _results[report.nodeid] = {"id": report.nodeid, "status": "skipped"}
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """Note each test's result."""
+    report = yield
+    if report.passed and report.when != "call":
+        return report
+    result: dict[str, Any] = {
+        "id": item.nodeid,
+        "status": report.outcome,
+        "simulated": isinstance(item, CocotbItem),
+        "checkpoints": item.stash.get(_HITS, {}),
+    }
+    error = call.excinfo.value if call.excinfo else None
+    if report.failed and isinstance(error, SimulationError):
+        report.longrepr = str(error)
+        result["failure"] = asdict(error.failure)
+    elif report.failed:
+        kind = "check" if isinstance(error, AssertionError) else "crash"
+        message = _brief_traceback(error) if error else report.longreprtext
+        result["failure"] = asdict(Failure(kind, message))
+    _results[item.nodeid] = result
+    return report
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """Write report.json."""
+    folder = session.config.option.results_dir
+    if folder:
+        report = {
+            "version": 1,
+            "tests": list(_results.values()),
+            "errors": _errors,
+            "checkpoints": _checkpoints,
+        }
+        (folder / "report.json").write_text(json.dumps(report), encoding="utf-8")
+
+
+def _brief_traceback(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).parent == TESTS_DIR]
+    lines = traceback.format_list(own[-3:]) + traceback.format_exception_only(error)
+    return "".join(lines).replace(f"{TESTS_DIR}/", "").rstrip()[:MESSAGE_LENGTH]

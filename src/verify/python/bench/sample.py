@@ -1,0 +1,62 @@
+"""The value of every port at one moment."""
+
+from collections.abc import Sequence
+
+from bench.design import DESIGN
+
+MAX_TABLE_PORTS = 40
+
+
+class Sample:
+    """Ports are attributes, as unsigned integers. `prev` is the sample one cycle earlier."""
+
+    def __init__(self, values: dict[str, int], time_ps: int, prev: "Sample | None" = None) -> None:
+        self._values = values
+        self._time_ps = time_ps
+        self.prev: Sample = prev or self
+
+    def __getattr__(self, name: str) -> int:
+        if name.startswith("__") or name not in self._values:
+            raise AttributeError(no_such_port(name))
+        return self._values[name]
+
+    def __getitem__(self, name: str) -> int:
+        return self.__getattr__(name)
+
+    def __repr__(self) -> str:
+        return f"<ports at {self._time_ps / 1000:g} ns>"
+
+
+def values_of(sample: Sample) -> dict[str, int]:
+    """Every port's value. Not a method, since any attribute name may be a port."""
+    return sample._values
+
+
+def time_of(sample: Sample) -> int:
+    """When the sample was taken, in picoseconds."""
+    return sample._time_ps
+
+
+def signed(value: int, width: int) -> int:
+    """Read `width` bits as a two's complement number."""
+    return value - (1 << width) if (value >> (width - 1)) & 1 else value
+
+
+def show(value: int) -> str:
+    """A value as it appears in messages."""
+    return str(value) if value < 10 else hex(value)
+
+
+def no_such_port(name: str) -> str:
+    """The message for a name that is not a port."""
+    return f"{DESIGN.sources.top} has no port {name!r}. Its ports: {', '.join(DESIGN.ports)}"
+
+
+def table(samples: Sequence[Sample]) -> str:
+    """A row for each port and a column for each sample."""
+    clocks = {clock.port for clock in DESIGN.clocks}
+    names = [name for name in DESIGN.ports if name not in clocks][:MAX_TABLE_PORTS]
+    rows = [["ns", *(f"{time_of(sample) / 1000:g}" for sample in samples)]]
+    rows += [[name, *(show(sample[name]) for sample in samples)] for name in names]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,132 @@
+"""Seeded random stimulus that obeys the input protocols. Runs inside the simulator."""
+
+import json
+import os
+import random
+from pathlib import Path
+from typing import Any, TextIO
+
+import cocotb
+
+from bench.design import DESIGN, Port
+from bench.driver import Bench, start
+from bench.sample import Sample, time_of, values_of
+
+TRACE_FILE = "trace.jsonl"
+EPISODES_VARIABLE = "BENCH_EPISODES"
+SEED_VARIABLE = "BENCH_STIMULUS_SEED"
+
+# An episode is a reset, some idle cycles and then phases of traffic.
+IDLE_CYCLES = 8
+PHASE_CYCLES = 50
+
+# The chances that a producer offers and that a consumer accepts: these fill and drain a queue.
+TRAFFIC = [(0.5, 0.5), (0.9, 0.1), (0.1, 0.9), (1.0, 1.0), (1.0, 0.0), (0.3, 0.3), (0.0, 1.0)]
+PHASES = 3 * len(TRAFFIC)
+CANCEL_CHANCE = 0.01
+
+
+def idle_inputs() -> dict[str, int]:
+    """Every input at rest."""
+    return {port.name: port.idle for port in DESIGN.free_inputs}
+
+
+def side_inputs() -> list[Port]:
+    """The inputs that belong to no handshake."""
+    taken = {name for h in DESIGN.handshakes for name in (h.valid, h.ready, *h.data)}
+    return [port for port in DESIGN.free_inputs if port.name not in taken]
+
+
+class Domain:
+    """Chooses the inputs of one clock, cycle by cycle."""
+
+    def __init__(self, clock: str | None, seed: str) -> None:
+        self._random = random.Random(seed)
+        ports = {port.name for port in DESIGN.ports.values() if port.clock == clock}
+        self._handshakes = [h for h in DESIGN.handshakes if h.valid in ports]
+        self._side = [port for port in side_inputs() if port.name in ports]
+        self._activity: dict[str, float] = {}
+
+    def next_inputs(self, cycle: int, at_edge: Sample, now: Sample) -> dict[str, int]:
+        """The inputs for this cycle of traffic, given the last edge and what followed it."""
+        phase, step = divmod(cycle, PHASE_CYCLES)
+        offer, accept = TRAFFIC[phase % len(TRAFFIC)]
+        if step == 0:
+            rates = (0.05, 0.5, 0.5, 0.95)
+            self._activity = {port.name: self._random.choice(rates) for port in self._side}
+        # Calm stretches show what the design does when only its handshakes move.
+        calm = bool(DESIGN.handshakes) and (phase % 3 == 0 or step >= PHASE_CYCLES - 10)
+        stalled = any(
+            at_edge[h.valid] and not at_edge[h.ready]
+            for h in self._handshakes
+            if h.direction == "output"
+        )
+        inputs = self._handshake_inputs(at_edge, offer, accept)
+        for port in self._side:
+            if port.bits == 1:
+                inputs[port.name] = self._flag(port, now, calm)
+            elif not calm and not stalled and self._chance(self._activity[port.name]):
+                inputs[port.name] = self._word(port)
+        return inputs
+
+    def _handshake_inputs(self, at_edge: Sample, offer: float, accept: float) -> dict[str, int]:
+        inputs = {}
+        for handshake in self._handshakes:
+            if handshake.direction == "output":
+                inputs[handshake.ready] = int(self._chance(accept))
+            elif not at_edge[handshake.valid] or at_edge[handshake.ready]:
+                inputs[handshake.valid] = int(self._chance(offer))
+                inputs |= {name: self._word(DESIGN.ports[name]) for name in handshake.data}
+        return {name: value for name, value in inputs.items() if name not in DESIGN.tie_offs}
+
+    def _flag(self, port: Port, now: Sample, calm: bool) -> int:
+        rate = CANCEL_CHANCE if port.role == "cancel" else self._activity[port.name]
+        active = self._chance(rate)
+        blocker = DESIGN.interlocks.get(port.name)
+        if calm or (blocker and now[blocker]):
+            return port.idle
+        return port.idle ^ active
+
+    def _word(self, port: Port) -> int:
+        word = 0
+        for _ in range(port.bits // port.width):
+            word = word << port.width | self._element(port)
+        return word
+
+    def _element(self, port: Port) -> int:
+        if port.legal_values:
+            return self._random.choice(port.legal_values)
+        ones = (1 << port.width) - 1
+        if self._chance(0.75):
+            return self._random.getrandbits(port.width)
+        one_hot = 1 << self._random.randrange(port.width)
+        small = self._random.getrandbits(4) & ones
+        return self._random.choice([0, ones, ones >> 1, one_hot, small])
+
+    def _chance(self, probability: float) -> bool:
+        return self._random.random() < probability
+
+
+async def _drive_domain(tb: Bench, clock: str | None, episode: int, trace: TextIO) -> None:
+    domain = Domain(clock, f"{os.environ[SEED_VARIABLE]}/{episode}/{clock}")
+    for cycle in range(-IDLE_CYCLES, PHASES * PHASE_CYCLES):
+        at_edge = await tb.tick(clock=clock)
+        trace.write(json.dumps([clock, episode, time_of(at_edge), values_of(at_edge)]) + "\n")
+        if cycle >= -1:
+            now = tb.sample() if DESIGN.interlocks else at_edge
+            tb.drive(**domain.next_inputs(cycle + 1, at_edge, now))
+
+
+@cocotb.test()
+async def random_stimulus(dut: Any) -> None:
+    """Drive every input, and write down the ports at each clock edge."""
+    tb = await start(dut, **idle_inputs())
+    clocks: list[str | None] = [clock.port for clock in DESIGN.clocks] or [None]
+    with Path(TRACE_FILE).open("w", encoding="utf-8", buffering=1) as trace:
+        for episode in range(int(os.environ[EPISODES_VARIABLE])):
+            if episode > 0:
+                tb.drive(**idle_inputs())
+                await tb.reset()
+            tasks = [cocotb.start_soon(_drive_domain(tb, c, episode, trace)) for c in clocks]
+            for task in tasks:
+                await task

@@ -1,0 +1,221 @@
+"""Checks that need no specification. Run them with `pytest bench/structural.py`.
+
+A failure here is an observation, which may be intended: a data register left without a reset,
+for one. Faultline's report says which are bugs.
+"""
+
+import functools
+import json
+from dataclasses import dataclass, replace
+
+import pytest
+
+from bench import stimulus
+from bench.design import DESIGN, Handshake, Port
+from bench.plugin import SimulationError, simulation_for
+from bench.sample import Sample, show, table, time_of
+from bench.simulation import Failure, Outcome, Simulation
+
+EPISODES = 4
+# These runs are long, and a large design on a busy machine needs minutes for one.
+TIMEOUT_FACTOR = 5
+# How many cycles back a side input may have been the reason for a change.
+CAUSE_CYCLES = 4
+# A valid that was dropped this often, and never held, is not being cancelled by chance.
+NEVER_HELD_STALLS = 10
+
+OUTPUTS = [port.name for port in DESIGN.ports.values() if port.direction == "output"]
+PRODUCERS = {h.valid: h for h in DESIGN.handshakes if h.direction == "output"}
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The ports at every clock edge of one simulation, by clock and episode."""
+
+    outcome: Outcome
+    samples: dict[tuple[str | None, int], list[Sample]]
+
+    @property
+    def assumption_broken_ps(self) -> int | None:
+        """When the stimulus first broke an `assume` of the design."""
+        failures = self.outcome.assertion_failures
+        return next((f.time_ps for f in failures if f.place in DESIGN.assumptions), None)
+
+
+@functools.cache
+def _trace(simulation: Simulation, power_up: str, attempt: int = 0) -> Trace:
+    """The run from all zeros is the long one. The others repeat its first episode."""
+    episodes = EPISODES if power_up == "zeros" else 1
+    timeout = simulation.timeout * TIMEOUT_FACTOR
+    outcome = replace(simulation, seed=simulation.seed + attempt, timeout=timeout).run(
+        stimulus.__name__,
+        "random_stimulus",
+        power_up,
+        **{
+            stimulus.EPISODES_VARIABLE: str(episodes),
+            stimulus.SEED_VARIABLE: str(simulation.seed),
+        },
+    )
+    samples: dict[tuple[str | None, int], list[Sample]] = {}
+    path = outcome.folder / stimulus.TRACE_FILE
+    lines = path.read_text(encoding="utf-8").split("\n")[:-1] if path.exists() else []
+    for clock, episode, time_ps, values in map(json.loads, lines):
+        samples.setdefault((clock, episode), []).append(Sample(values, time_ps))
+    return Trace(outcome, samples)
+
+
+@pytest.fixture
+def simulation(request: pytest.FixtureRequest) -> Simulation:
+    """The built design."""
+    return simulation_for(request.config)
+
+
+def _fail(trace: Trace, failure: Failure) -> None:
+    broken = trace.assumption_broken_ps
+    after_assumption = broken is not None and broken <= (failure.time_ps or 0)
+    evidence = failure.evidence | {"after_broken_assumption": after_assumption}
+    raise SimulationError(replace(failure, waveform=trace.outcome.waveform, evidence=evidence))
+
+
+def test_stimulus(simulation: Simulation) -> None:
+    """The simulation runs to its end."""
+    trace = _trace(simulation, "zeros")
+    if trace.outcome.failure:
+        _fail(trace, trace.outcome.failure)
+
+
+@pytest.mark.parametrize("place", DESIGN.assertions + DESIGN.assumptions)
+def test_assertion(simulation: Simulation, place: str) -> None:
+    """One of the design's own assertions holds outside reset."""
+    trace = _trace(simulation, "zeros")
+    for failure in trace.outcome.assertion_failures:
+        if failure.place == place:
+            first = next(iter(trace.samples.values()), [])
+            idle_until = time_of(first[: stimulus.IDLE_CYCLES][-1]) if first else 0
+            idle = (failure.time_ps or 0) <= idle_until
+            _fail(trace, replace(failure, evidence={"while_idle": idle}))
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_power_up(simulation: Simulation, output: str) -> None:
+    """After reset, an output is the same whatever the registers held at power-up."""
+    port = DESIGN.ports[output]
+    baseline = _trace(simulation, "zeros")
+    others = [_trace(simulation, "ones"), *(_trace(simulation, "random", n) for n in range(2))]
+    found = [(other, _first_difference(port, baseline, other)) for other in others]
+    failures = [(other, failure) for other, failure in found if failure]
+    if failures:
+        other, failure = min(failures, key=lambda pair: pair[1].time_ps or 0)
+        persists = any(each.evidence["persists"] for _, each in failures)
+        _fail(other, replace(failure, evidence=failure.evidence | {"persists": persists}))
+
+
+def _first_difference(port: Port, baseline: Trace, other: Trace) -> Failure | None:
+    key = (port.clock, 0)
+    inputs = [each.name for each in DESIGN.free_inputs]
+    ours, theirs = baseline.samples.get(key, []), other.samples.get(key, [])
+    differing = []
+    compared = 0
+    for a, b in zip(ours, theirs, strict=False):
+        # Stimulus answers to ready signals; once it differs, so may everything else.
+        if any(a[name] != b[name] for name in inputs):
+            break
+        meaningful = port.qualifier is None or (a[port.qualifier] and b[port.qualifier])
+        if meaningful and a[port.name] != b[port.name]:
+            differing.append(compared)
+        compared += 1
+    if not differing:
+        return None
+    cycle = differing[0]
+    expected, actual = show(ours[cycle][port.name]), show(theirs[cycle][port.name])
+    return Failure(
+        kind="check",
+        message=f"After reset, {port.name} is {expected} or {actual} depending on power-up state.",
+        time_ps=time_of(theirs[cycle]),
+        signal=port.name,
+        expected=expected,
+        actual=actual,
+        recent_cycles=table(theirs[max(cycle - CAUSE_CYCLES, 0) : cycle + 1]),
+        evidence={
+            "while_idle": cycle < stimulus.IDLE_CYCLES,
+            "persists": differing[-1] >= compared // 2,
+        },
+    )
+
+
+@pytest.mark.parametrize("valid", PRODUCERS)
+def test_valid_held(simulation: Simulation, valid: str) -> None:
+    """Valid stays high until ready accepts it."""
+    _check_stalls(_trace(simulation, "zeros"), PRODUCERS[valid], [valid])
+
+
+@pytest.mark.parametrize("valid", [name for name, h in PRODUCERS.items() if h.data])
+def test_data_held(simulation: Simulation, valid: str) -> None:
+    """Data stays the same while valid waits for ready."""
+    _check_stalls(_trace(simulation, "zeros"), PRODUCERS[valid], PRODUCERS[valid].data)
+
+
+def _check_stalls(trace: Trace, handshake: Handshake, held: list[str]) -> None:
+    side = stimulus.side_inputs()
+    stalls = [
+        window
+        for window in _stalls(trace, handshake)
+        if handshake.valid in held or window[-1][handshake.valid]
+    ]
+    if not stalls:
+        pytest.skip(f"{handshake.valid} never waited for {handshake.ready}")
+    changes = [
+        (window, name)
+        for window in stalls
+        for name in held
+        if window[-1][name] != window[-2][name] and not _is_excused(window, name, side)
+    ]
+    if not changes:
+        return
+    window, name = min(changes, key=lambda change: len(_stirred(change[0], side)))
+    quiet = [each for each in stalls if not _stirred(each[-2:], side)]
+    never_held = len(quiet) >= NEVER_HELD_STALLS and not any(w[-1][handshake.valid] for w in quiet)
+    before, after = show(window[-2][name]), show(window[-1][name])
+    change = "fell" if name == handshake.valid else f"changed from {before} to {after}"
+    waiting = "" if name == handshake.valid else f"{handshake.valid} was high and "
+    failure = Failure(
+        kind="check",
+        message=f"{name} {change} while {waiting}{handshake.ready} was low.",
+        time_ps=time_of(window[-1]),
+        signal=name,
+        expected=before,
+        actual=after,
+        recent_cycles=table(window),
+        evidence={"active_inputs": [] if never_held else _stirred(window, side)},
+    )
+    _fail(trace, failure)
+
+
+def _stalls(trace: Trace, handshake: Handshake) -> list[list[Sample]]:
+    """For each stalled cycle: the cycles that led to it, then that cycle, then the next."""
+    return [
+        samples[max(cycle - CAUSE_CYCLES, 0) : cycle + 2]
+        for (clock, _), samples in trace.samples.items()
+        if clock == DESIGN.ports[handshake.valid].clock
+        for cycle, sample in enumerate(samples[:-1])
+        if sample[handshake.valid] and not sample[handshake.ready]
+    ]
+
+
+def _is_excused(window: list[Sample], output: str, side: list[Port]) -> bool:
+    """A flush may cancel a transfer, and an output may follow an input that is wired to it."""
+    cancelled = _stirred(window, [port for port in side if port.role == "cancel"])
+    wired = [port.name for port in side if port.name in DESIGN.ports[output].follows]
+    return bool(cancelled) or any(window[-1][name] != window[-2][name] for name in wired)
+
+
+def _stirred(window: list[Sample], inputs: list[Port]) -> list[str]:
+    """The flags that left their idle level, and the wider inputs that changed."""
+    return [
+        port.name
+        for port in inputs
+        if any(
+            sample[port.name] != (port.idle if port.bits == 1 else window[0][port.name])
+            for sample in window
+        )
+    ]

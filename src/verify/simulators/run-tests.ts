@@ -1,0 +1,13 @@
+import type { RunContext } from "../../run/context";
+import type { Design } from "../design/design";
+import { buildSimulation, runPytest } from "./pytest";
+import type { TestOptions, TestRun } from "./results";
+
+/**
+ * Builds the design if it has changed, and runs tests from {OUT}, which `writeTestbench` has prepared.
+ * Broken tests are part of the result; only a design that does not build throws.
+ */
+export async function runTests(run: RunContext, design: Design, options: TestOptions = {}): Promise<TestRun> {
+  await buildSimulation(run, design);
+  return runPytest(run, design, options);
+}

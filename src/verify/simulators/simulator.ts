@@ -1,0 +1,40 @@
+import type { Design, LintWarning, Parameter, Port, SourceLine, Sources } from "../design/design";
+import type { Netlist } from "../design/netlist";
+import type { CodeCoverage } from "./results";
+
+/** Something that the sources use and do not contain. */
+export type Missing = {
+  kind: "module" | "package" | "include" | "macro";
+  name: string;
+};
+
+export type CompileError = Partial<SourceLine> & {
+  message: string;
+  /** What kind of error it is, where that changes the advice. */
+  cause?: "syntax" | "unsupported" | "interface-port" | "parameter-needed" | "unknown-parameter";
+  missing?: Missing;
+};
+
+export type Elaborated = SourceLine & {
+  ports: Port[];
+  /** Ports that no test can drive, such as real numbers and unpacked structs. */
+  unsupportedPorts: (SourceLine & { name: string })[];
+  parameters: Parameter[];
+  netlist: Netlist;
+  /** The files that $readmemh and the like name. */
+  memoryFiles: (SourceLine & { name: string })[];
+  timed: boolean;
+};
+
+export type Compiled<T> = { value: T } | { errors: CompileError[] };
+
+/** All that the rest of Verify knows about a simulator. */
+export type Simulator = {
+  /** `folder` holds clean copies of the sources, at their workspace-relative paths. */
+  elaborate(sources: Sources, folder: string): Promise<Compiled<Elaborated>>;
+  lint(sources: Sources, folder: string): Promise<Compiled<LintWarning[]>>;
+  /** The compiler arguments that the testbench builds the design with. */
+  buildArguments(design: Design): string[];
+  /** Merges the coverage that the simulations left in these folders. */
+  readCoverage(folders: string[]): Promise<CodeCoverage | undefined>;
+};

@@ -1,0 +1,64 @@
+import type { Parameter, Port } from "../../design/design";
+import { pythonNames } from "../../design/port-names";
+import type { Elaborated } from "../simulator";
+import { shapeOf } from "./data-types";
+import { portDirection, readNetlist } from "./read-netlist";
+import { child, children, constantValue, type Node, type Tree, text } from "./tree";
+
+/** What Verify needs from Verilator's elaborated tree. */
+export function readDesign(tree: Tree): Elaborated {
+  const members = children(tree.top, "stmtsp");
+  const variables = members.filter(portDirection);
+  const names = pythonNames(variables.map((variable) => text(variable, "name")));
+  const ports: Port[] = [];
+  const unsupportedPorts: Elaborated["unsupportedPorts"] = [];
+  variables.forEach((variable, index) => {
+    const named = { name: text(variable, "name"), ...tree.placeOf(variable) };
+    const shape = shapeOf(tree, variable);
+    const direction = portDirection(variable);
+    const pythonName = names[index] ?? named.name;
+    if (shape && direction) ports.push({ ...named, pythonName, direction, ...shape });
+    else unsupportedPorts.push(named);
+  });
+  return {
+    ...tree.placeOf(tree.top),
+    ports,
+    unsupportedPorts,
+    parameters: members.filter((node) => node.isParam === true).flatMap(parameter),
+    netlist: readNetlist(tree),
+    memoryFiles: tree.nodes.flatMap((node) => {
+      const name = node.type === "READMEM" ? asText(child(node, "filenamep")) : undefined;
+      return name ? [{ name, ...tree.placeOf(node) }] : [];
+    }),
+    timed: needsTiming(tree),
+  };
+}
+
+function parameter(variable: Node): Parameter[] {
+  const node = child(variable, "valuep");
+  if (node?.type !== "CONST") return [];
+  const name = text(variable, "name");
+  const value = constantValue(node);
+  if (typeof value === "string") {
+    return [{ name, value: variable.dtypeName === "real" ? Number(value) : value }];
+  }
+  const isExact = Number.isSafeInteger(Number(value));
+  return [{ name, value: isExact ? Number(value) : `0x${value.toString(16)}` }];
+}
+
+/** Verilog keeps a string that has no type as a number, eight bits to the character. */
+function asText(node: Node | undefined): string | undefined {
+  if (node?.type === "CVTPACKSTRING") return asText(children(node)[0]);
+  if (node?.type !== "CONST") return undefined;
+  const value = constantValue(node);
+  return typeof value === "string" ? value : Buffer.from(value.toString(16), "hex").toString();
+}
+
+/** A delay on an assignment or a net only models propagation; any other wait is behaviour. */
+function needsTiming(tree: Tree): boolean {
+  const waits = new Set(["DELAY", "EVENTCONTROL", "WAIT", "FORK"]);
+  return tree.nodes.some(
+    (node) =>
+      !node.type.startsWith("ASSIGN") && node.type !== "VAR" && children(node).some((below) => waits.has(below.type)),
+  );
+}

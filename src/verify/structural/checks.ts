@@ -1,0 +1,49 @@
+import type { TestFailure, TestResult } from "../simulators/results";
+import { type Judgement, judgeAssertion, judgePowerUp, judgeStall, type Subject } from "./verdicts";
+
+export const STRUCTURAL_TESTS = "bench/structural.py";
+
+/** A group of tests in bench/structural.py, and how its failures are judged. */
+export type Check = {
+  name: string;
+  title: string;
+  tests: string[];
+  /** What one test covers, in the plural. */
+  unit: string;
+  /** Why the check may not apply. */
+  whenNone: string;
+  judge(subject: Subject, failure: TestFailure): Judgement;
+};
+
+export const CHECKS: Check[] = [
+  {
+    name: "power-up",
+    title: "Outputs are known after reset",
+    tests: ["test_power_up"],
+    unit: "outputs",
+    whenNone: "The design has no outputs.",
+    judge: judgePowerUp,
+  },
+  {
+    name: "handshakes",
+    title: "Valid and data hold while stalled",
+    tests: ["test_valid_held", "test_data_held"],
+    unit: "hold rules",
+    whenNone: "No valid/ready output was found, or none was ever stalled.",
+    judge: judgeStall,
+  },
+  {
+    name: "assertions",
+    title: "The design's assertions hold",
+    tests: ["test_assertion"],
+    unit: "assertions",
+    whenNone: "No assertion is active in this build.",
+    judge: judgeAssertion,
+  },
+];
+
+/** The tests that ran, out of those with one of these function names. */
+export function testsNamed(results: TestResult[], names: string[]): TestResult[] {
+  const functionOf = (id: string) => /::(\w+)/.exec(id)?.[1] ?? "";
+  return results.filter(({ id, status }) => status !== "skipped" && names.includes(functionOf(id)));
+}
