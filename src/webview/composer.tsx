@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { selectionLabel } from "../protocol/ask";
 import type { CodeSelection } from "../protocol/webview";
 import { type Draft, loadDraft, runCommand, saveDraft, send } from "./connection";
 import { Icon, IconButton } from "./controls";
@@ -13,10 +14,8 @@ interface ComposerProps {
   compose: { selection: CodeSelection | undefined } | undefined;
 }
 
-function describeSelection({ file, startLine, endLine }: CodeSelection): string {
-  const name = file.split(/[/\\]/).at(-1) ?? file;
-  if (startLine === undefined) return name;
-  return endLine === startLine ? `${name}:${startLine}` : `${name}:${startLine}-${endLine}`;
+function shortLabel(selection: CodeSelection): string {
+  return selectionLabel({ ...selection, file: selection.file.replace(/^.*[/\\]/, "") });
 }
 
 export function Composer({ model, busy, compose }: ComposerProps) {
@@ -55,7 +54,7 @@ export function Composer({ model, busy, compose }: ComposerProps) {
       {selection && (
         <div class="attachment" title={selection.file}>
           <Icon name="file-code" />
-          <span class="brief">{describeSelection(selection)}</span>
+          <span class="brief">{shortLabel(selection)}</span>
           <IconButton icon="close" label="Remove the selection" onClick={() => change({ selection: undefined })} />
         </div>
       )}
