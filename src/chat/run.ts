@@ -6,7 +6,7 @@ import { codeBlock } from "../protocol/markdown";
 import type { Part, TodoItem } from "../protocol/parts";
 import type { RunContext } from "../run/context";
 import { cutText } from "../session/stream";
-import { systemPrompt } from "./system-prompt";
+import { systemPrompts } from "./system-prompt";
 import { readingTools } from "./tools/reading-tools";
 import { task } from "./tools/task";
 import { updatePlan } from "./tools/update-plan";
@@ -59,10 +59,11 @@ export async function runChat(run: RunContext, request: AskRequest): Promise<{ t
   }
   const { session } = stream;
   const environment = { ...run, model };
-  const context = { workspace, code, host, environment, turn: stream };
+  const prompts = await systemPrompts(workspace, model.contextTokens, run.signal);
+  const context = { workspace, code, host, environment, taskPrompt: prompts.task, turn: stream };
   const result = await runAgent<typeof context>(environment, {
     key: "chat",
-    system: await systemPrompt(workspace, model.contextTokens, run.signal),
+    system: prompts.chat,
     tools: [...readingTools, updatePlan, task],
     context,
     history: [...session.transcript, { role: "user", text: await withSelection(run, request) }],

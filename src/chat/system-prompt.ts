@@ -31,11 +31,19 @@ async function projectInstructions(workspace: Workspace, limit: number): Promise
   return text ? [loadPrompt("chat/project", { instructions })] : [];
 }
 
-export async function systemPrompt(workspace: Workspace, contextTokens: number, signal: AbortSignal): Promise<string> {
-  const base = loadPrompt("chat/system", {
+/** The system prompts of the chat, and of the agent that it delegates to. */
+export async function systemPrompts(
+  workspace: Workspace,
+  contextTokens: number,
+  signal: AbortSignal,
+): Promise<{ chat: string; task: string }> {
+  const reading = loadPrompt("chat/reading", {
     project: path.basename(workspace.root),
     entries: await topEntries(workspace, signal),
   });
-  const limit = Math.min(INSTRUCTIONS_LIMIT, Math.floor(contextTokens / 2));
-  return [base, ...(await projectInstructions(workspace, limit))].join("\n\n");
+  const project = await projectInstructions(workspace, Math.min(INSTRUCTIONS_LIMIT, Math.floor(contextTokens / 2)));
+  return {
+    chat: [loadPrompt("chat/system", { reading }), ...project].join("\n\n"),
+    task: loadPrompt("chat/task", { reading }),
+  };
 }

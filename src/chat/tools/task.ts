@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { AgentEnvironment } from "../../agent/generate";
 import { runAgent } from "../../agent/loop";
-import { loadPrompt } from "../../agent/prompts";
 import { defineTool } from "../../agent/tool";
 import { type ReadingContext, readingTools } from "./reading-tools";
 
@@ -12,12 +11,12 @@ export const task = defineTool({
   description:
     "Hand a question that needs much reading to another agent with the read-only tools. It sees only the question, and you get only its answer.",
   parameters: z.object({ question: z.string().min(1) }),
-  async run({ question }, context: ReadingContext & { environment: AgentEnvironment }, { stream }) {
+  async run({ question }, context: ReadingContext & { environment: AgentEnvironment; taskPrompt: string }, { stream }) {
     const { end, text } = await runAgent(
       { ...context.environment, stream },
       {
         key: "task",
-        system: loadPrompt("chat/task"),
+        system: context.taskPrompt,
         tools: readingTools,
         context,
         history: [{ role: "user", text: question }],
