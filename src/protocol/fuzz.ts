@@ -8,8 +8,10 @@ export const fuzzRequestSchema = z.object({
   function: z.string().optional(),
   /** Seconds of fuzzing for the whole run; the setting `fuzz.time` by default. */
   time: z.number().positive().optional(),
-  jobs: z.number().int().positive().optional(),
+  /** Fuzzer processes that share the corpus. */
+  jobs: z.number().int().positive().max(256).optional(),
   seed: z.number().int().nonnegative().optional(),
+  /** The user's own harness, to run and triage in place of a generated one. */
   harness: z.string().optional(),
   keepGoing: z.boolean().optional(),
 });
@@ -17,7 +19,12 @@ export type FuzzRequest = z.infer<typeof fuzzRequestSchema>;
 
 export interface FuzzReport {
   outcome: Outcome;
+  /** Why the graph ended, such as `true_bug` or `coverage_target_met`. */
   reason: string;
+  /** For an inconclusive run: what stood in the way, in words. */
+  explanation?: string;
+  /** The function that was fuzzed. */
+  target: { file: string; line: number; function: string };
   /** The nodes visited, without the supervisor. */
   path: string[];
   harness?: string;

@@ -1,0 +1,53 @@
+import { lineFinder, outline, splitList } from "./outline";
+import { isSideCode, type Project, sourcesMentioning, sourceText } from "./project";
+
+/** A function in the workspace that calls another, or takes its address. */
+export interface Caller {
+  file: string;
+  line: number;
+  function: string;
+  /** The arguments as written. Empty where only the address is taken. */
+  args: string[];
+  /** The caller's body up to the call. */
+  before: string;
+}
+
+/** Finds the callers of a function defined in `file`, leaving out tests and examples. */
+export async function findCallers(project: Project, name: string, file: string, isStatic: boolean): Promise<Caller[]> {
+  const files = isStatic && file.endsWith(".c") ? [file] : await sourcesMentioning(project, [name]);
+  const callers: Caller[] = [];
+  for (const candidate of files.filter((found) => !isSideCode(project, found))) {
+    const text = await sourceText(project, candidate);
+    const lineOf = lineFinder(text);
+    const definitions = outline(text);
+    // That file has a function of its own by this name.
+    if (candidate !== file && definitions.some((definition) => definition.name === name)) continue;
+    for (const { name: caller, body, open } of definitions) {
+      if (caller === name || caller === "LLVMFuzzerTestOneInput") continue;
+      for (const use of body.matchAll(
+        new RegExp(String.raw`(?<![\w.]|->)${name.replaceAll("$", "\\$")}\b(\s*\()?`, "g"),
+      )) {
+        const args = use[1] ? splitList(body.slice(use.index + use[0].length)) : [];
+        callers.push({
+          file: candidate,
+          line: lineOf(open + use.index),
+          function: caller,
+          args,
+          before: body.slice(0, use.index),
+        });
+      }
+    }
+  }
+  return callers;
+}
+
+/** True if, before the call, the caller holds the argument against a constant or has another function vet it. */
+export function checksArgument({ args, before }: Caller, position: number): boolean {
+  const argument = args[position]?.replace(/^\(\s*[\w\s]+\)\s*(?=\w)/, "");
+  if (!argument) return false;
+  const name = String.raw`(?<![\w.])${argument.replace(/[^\w\s]/g, "\\$&")}(?!\w)`;
+  const constant = String.raw`(?:0x[\da-fA-F]+|[1-9]\d*|[A-Z][A-Z\d_]+|sizeof)\b`;
+  const compared = String.raw`${name}\s*(?:[<>]=?|[!=]=|%)\s*\(?${constant}|${constant}\)?\s*[<>]=?\s*${name}`;
+  const vetted = String.raw`\bif\s*\(\s*!?\s*\w*(?:valid|check|verif|is_)\w*\s*\([^;{]*${name}`;
+  return new RegExp(`${compared}|${vetted}`).test(before);
+}

@@ -1,0 +1,165 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, readFile, rename, rm } from "node:fs/promises";
+import path from "node:path";
+import { writeAtomic } from "../../../workspace/stored-files";
+import { type Declarations, readDeclarations } from "./declarations";
+import { includeFolders, inferIncludes, statedFlags } from "./flags";
+import { type Preprocessed, readPreprocessed } from "./preprocessed";
+import { digestOf, type Project, runTool, sourceText } from "./project";
+
+const AST_LIMIT = 400 * 1024 * 1024;
+
+/** Without optimisation a build takes a seventh of the time, and no faulty access is removed as dead code. */
+export const SANITIZE = ["-g", "-O0", "-fsanitize=fuzzer-no-link,address", "-fno-omit-frame-pointer"];
+const MEASURE = ["-fprofile-instr-generate", "-fcoverage-mapping"];
+/** The driver's own `exit` ends one input instead of the whole fuzzer. */
+const UNDER_DRIVER = ["-Dexit=faultline_exit", "-DLLVMFuzzerTestOneInput=faultline_harness"];
+const DIALECT = ["-x", "c", "-Dmain=faultline_user_main", "-Wno-everything"];
+/** An undeclared function's pointer result is cut to an `int`, which would crash through no fault of the code. */
+const STRICT = ["-Werror=implicit-function-declaration"];
+const LENIENT = ["-D_GNU_SOURCE"];
+
+/** A failure of the compiler or the linker. The message says what to do about it. */
+export class BuildError extends Error {
+  constructor(
+    message: string,
+    readonly log: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A source file with the flags under which it compiles. */
+export interface Unit {
+  file: string;
+  flags: string[];
+  externalHeaders: string[];
+  source: Preprocessed;
+  digest: string;
+}
+
+function compileError(project: Project, output: string): BuildError {
+  const log = output
+    .replaceAll(project.run.workspace.root + path.sep, "")
+    .replace(/\S*\.faultline\/build\/harnesses\/\w+\//g, "");
+  const error = /^.*\berror: .*$/m.exec(log)?.[0] ?? "The compiler failed.";
+  const header = /'(.+)' file not found/.exec(error)?.[1];
+  if (!header)
+    return new BuildError(
+      `${error}. If the code needs a macro or a folder, set defines or includes in .faultline/config.yaml.`,
+      log,
+    );
+  const isGenerated =
+    project.files.some((file) => path.basename(file).startsWith(`${path.basename(header)}.`)) || /config/.test(header);
+  const fix = isGenerated
+    ? "Run the project's configure step (cmake -B build, or ./configure) to generate it"
+    : "Install what provides it";
+  return new BuildError(`${error}. ${fix}, or add its folder to includes in .faultline/config.yaml.`, log);
+}
+
+/** Shows clang a UTF-8 copy in place of each file that is saved as UTF-16, under the file's own name. */
+export async function overlayFlags({ recoded, buildFolder }: Project): Promise<string[]> {
+  if (recoded.size === 0) return [];
+  const roots = [];
+  for (const [file, text] of recoded) {
+    const copy = path.join(buildFolder, "recoded", digestOf(text));
+    await writeAtomic(copy, text);
+    roots.push({ type: "file", name: file, "external-contents": copy });
+  }
+  const overlay = JSON.stringify({ version: 0, "use-external-names": false, roots });
+  const file = path.join(buildFolder, "recoded", `${digestOf(overlay)}.json`);
+  await writeAtomic(file, overlay);
+  return ["-ivfsoverlay", file];
+}
+
+async function scratchFile({ run }: Project, extension: string): Promise<string> {
+  await mkdir(run.dir, { recursive: true });
+  return path.join(run.dir, randomUUID() + extension);
+}
+
+/** Finds the flags for a file and preprocesses it. `like` is the file whose stated flags it takes. */
+export async function prepareUnit(
+  project: Project,
+  file: string,
+  like = file,
+  extra: readonly string[] = [],
+): Promise<Unit> {
+  const text = await sourceText(project, file);
+  const stated = [...statedFlags(project, like), ...extra];
+  const includes = await inferIncludes(project, file, text, includeFolders(stated));
+  const base = [...DIALECT, ...stated, ...includes.flags];
+  const overlay = await overlayFlags(project);
+  const clang = (args: string[]) => runTool(project, project.clang.clang, [...overlay, ...SANITIZE, ...args, file]);
+
+  let flags = base;
+  const strict = await clang([...base, ...STRICT, "-fsyntax-only"]);
+  if (strict.exitCode !== 0) {
+    flags = [...base, ...LENIENT];
+    const lenient = await clang([...flags, "-fsyntax-only"]);
+    if (lenient.exitCode !== 0) throw compileError(project, lenient.stderr);
+  }
+  const output = await scratchFile(project, ".i");
+  const result = await clang([...flags, "-E", "-o", output]);
+  if (result.exitCode !== 0) throw compileError(project, result.stderr);
+  const expanded = await readFile(output, "latin1");
+  await rm(output);
+  return {
+    file,
+    flags,
+    externalHeaders: includes.external,
+    source: readPreprocessed(expanded, project.run.workspace.root),
+    digest: digestOf(project.clang.clang, project.clang.version, ...flags, text, expanded),
+  };
+}
+
+/** Asks clang for the types of everything that a unit declares. */
+export async function declarationsOf(project: Project, unit: Unit): Promise<Declarations> {
+  const skeleton = await scratchFile(project, ".i");
+  await writeAtomic(skeleton, Buffer.from(unit.source.skeleton, "latin1"));
+  const dialect = unit.flags.filter((flag) => /^-(?:std=|f|m)/.test(flag));
+  // Emptied bodies make errors of their own, and the tree is printed all the same.
+  const args = [...dialect, "-w", "-ferror-limit=0", "-fsyntax-only", "-Xclang", "-ast-dump=json", skeleton];
+  const result = await runTool(project, project.clang.clang, args, { outputLimit: AST_LIMIT });
+  await rm(skeleton);
+  if (!result.stdout || result.truncated) throw compileError(project, result.stderr);
+  return readDeclarations(result.stdout, unit.source);
+}
+
+export interface ObjectFile {
+  unit: Unit;
+  path: string;
+  defines: Set<string>;
+}
+
+/** Compiles a unit, unless the same content was compiled with the same flags before. */
+export async function compileUnit(project: Project, unit: Unit): Promise<ObjectFile> {
+  const instrument = [...SANITIZE, ...MEASURE, ...UNDER_DRIVER];
+  const object = path.join(project.buildFolder, "objects", `${digestOf(unit.digest, ...instrument)}.o`);
+  if (!existsSync(object)) {
+    const draft = await scratchFile(project, ".o");
+    const args = [
+      ...(await overlayFlags(project)),
+      ...instrument,
+      ...unit.flags,
+      "-fcommon",
+      "-c",
+      unit.file,
+      "-o",
+      draft,
+    ];
+    const result = await runTool(project, project.clang.clang, args);
+    if (result.exitCode !== 0) throw compileError(project, result.stderr);
+    await mkdir(path.dirname(object), { recursive: true });
+    await rename(draft, object);
+  }
+  const { stdout } = await runTool(project, project.clang.nm, ["--extern-only", "--defined-only", object], {
+    outputLimit: AST_LIMIT,
+  });
+  const symbols = stdout.match(/\S+$/gm) ?? [];
+  return {
+    unit,
+    path: object,
+    defines: new Set(process.platform === "darwin" ? symbols.map((name) => name.slice(1)) : symbols),
+  };
+}

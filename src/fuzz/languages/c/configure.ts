@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { cp, readdir, rm } from "node:fs/promises";
+import path from "node:path";
+import which from "which";
+import { writeAtomic } from "../../../workspace/stored-files";
+import { isInside } from "../../../workspace/workspace";
+import { readCompileDatabase } from "./compile-database";
+import { digestOf, type Project, runTool, sourceText } from "./project";
+
+const MOST_FILES = 20_000;
+const TIMEOUT_MS = 5 * 60_000;
+const SCRIPTS = ["CMakeLists.txt", "configure"];
+
+/** The configure scripts above the file, outermost first. */
+function findScripts(project: Project): string[] {
+  return project.files
+    .filter((file) => SCRIPTS.includes(path.basename(file)) && isInside(path.dirname(file), project.file))
+    .sort((a, b) => path.dirname(a).length - path.dirname(b).length);
+}
+
+/** Runs one script in a copy of its folder, since such scripts write among the sources. */
+async function configureCopy(project: Project, script: string, copy: string): Promise<boolean> {
+  const folder = path.dirname(script);
+  const files = project.files.filter((file) => isInside(folder, file));
+  const isCMake = script.endsWith(".txt");
+  if (files.length > MOST_FILES || (isCMake && !(await which("cmake", { nothrow: true })))) return false;
+
+  await rm(copy, { recursive: true, force: true });
+  for (const file of files)
+    await cp(file, path.join(copy, path.relative(folder, file)), { dereference: true, preserveTimestamps: true });
+  const { clang, clangxx } = project.clang;
+  const [command, args]: [string, string[]] = isCMake
+    ? [
+        "cmake",
+        [
+          "-S",
+          ".",
+          "-B",
+          "faultline-build",
+          "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+          "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
+        ],
+      ]
+    : ["sh", ["./configure"]];
+  const result = await project.run.stream.step(
+    `configure.${path.basename(copy)}`,
+    "configure",
+    { file: project.run.workspace.relative(script) },
+    () => runTool(project, command, args, { cwd: copy, env: { CC: clang, CXX: clangxx }, timeoutMs: TIMEOUT_MS }),
+    ({ exitCode, stdout, stderr }) => ({
+      success: exitCode === 0,
+      summary: exitCode === 0 ? "Configured a copy of the project." : "The project's configure step failed.",
+      details: stdout + stderr,
+    }),
+  );
+  return result.exitCode === 0;
+}
+
+async function adopt(project: Project, folder: string, copy: string): Promise<void> {
+  const original = (file: string) => {
+    const mapped = path.join(folder, path.relative(copy, file));
+    return isInside(copy, file) && existsSync(mapped) ? mapped : undefined;
+  };
+  const made = (await readdir(copy, { recursive: true }))
+    .map((file) => path.join(copy, file))
+    .filter((file) => !original(file));
+  project.headers.push(...made.filter((file) => file.endsWith(".h")));
+  const databases = made.filter((file) => path.basename(file) === "compile_commands.json");
+  for (const { file, flags } of await readCompileDatabase(project.run.workspace, databases)) {
+    project.database.push({
+      file: original(file) ?? file,
+      flags: flags.map((flag) => (path.isAbsolute(flag) && original(flag)) || flag),
+    });
+  }
+}
+
+/**
+ * Gets generated headers and flags from the project's own configure step, which is slow, so only when a build has
+ * failed without them. With `cachedOnly` it takes just what an earlier run left. True if the project gained any.
+ */
+export async function configure(project: Project, { cachedOnly = false } = {}): Promise<boolean> {
+  if (project.isConfigured || project.database.length > 0) return false;
+  for (const script of findScripts(project)) {
+    const copy = path.join(project.buildFolder, "configured", digestOf(script, await sourceText(project, script)));
+    const done = `${copy}.done`;
+    if (!existsSync(done)) {
+      if (cachedOnly || !(await configureCopy(project, script, copy))) continue;
+      await writeAtomic(done, "");
+    }
+    await adopt(project, path.dirname(script), copy);
+    project.isConfigured = true;
+    return true;
+  }
+  project.isConfigured = !cachedOnly;
+  return false;
+}

@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { byCloseness, isSideCode, type Project, sourceText } from "./project";
+
+const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]/gm;
+/** A workspace may carry its own copies of these for other systems. They must not hide the real ones. */
+const SYSTEM_HEADER =
+  /^(?:(?:sys|arpa|netinet|linux|asm|machine)\/.*|std\w+|string|strings|assert|ctype|errno|fcntl|float|limits|locale|math|setjmp|signal|time|wchar|wctype|inttypes|unistd|dirent|getopt|pthread|endian|memory|malloc|alloca|poll|regex|features|io|windows)\.h$/;
+const CONFIG_HEADER = /config\w*\.h$/;
+
+/** What a file's `#include` lines call for. */
+export interface Includes {
+  flags: string[];
+  /** Headers that are not in the workspace, and may be those of an installed library. */
+  external: string[];
+}
+
+/** Follows the includes of `text`, as if it stood in `file`, and finds each header in the workspace. */
+export async function inferIncludes(
+  project: Project,
+  file: string,
+  text: string,
+  known: readonly string[],
+): Promise<Includes> {
+  const folders = new Map<string, string>();
+  const external = new Set<string>();
+  const visited = new Set<string>();
+  let hasConfig = false;
+
+  const search = (name: string, from: string, isQuoted: boolean): string | undefined => {
+    const beside = path.resolve(path.dirname(from), name);
+    if (isQuoted && existsSync(beside)) return beside;
+    const given = known.map((folder) => path.resolve(folder, name)).find((candidate) => existsSync(candidate));
+    if (given || SYSTEM_HEADER.test(name)) return given;
+    const tail = path.sep + path.normalize(name);
+    const [found] = byCloseness(
+      project,
+      from,
+      project.headers.filter((header) => header.endsWith(tail)),
+    );
+    // The `config.h` of some test or example is not the library's.
+    if (!found || (CONFIG_HEADER.test(name) && isSideCode(project, found) && !found.startsWith(project.buildFolder))) {
+      external.add(name);
+      return undefined;
+    }
+    const folder = found.slice(0, -tail.length);
+    if (!isQuoted) folders.set(folder, hidesSystemHeader(project, folder) ? "-idirafter" : "-I");
+    else if (!folders.has(folder)) folders.set(folder, "-iquote");
+    return found;
+  };
+
+  const follow = async (from: string, source: string): Promise<void> => {
+    for (const [, bracket, name = ""] of source.matchAll(INCLUDE)) {
+      const header = search(name, from, bracket === '"');
+      if (!header || visited.has(header)) continue;
+      hasConfig ||= CONFIG_HEADER.test(name) && source.includes("HAVE_CONFIG_H");
+      visited.add(header);
+      await follow(header, await sourceText(project, header));
+    }
+  };
+  await follow(file, text);
+  const flags = [...folders].flatMap(([folder, option]) => [option, folder]);
+  return { flags: hasConfig ? [...flags, "-DHAVE_CONFIG_H"] : flags, external: [...external] };
+}
+
+function hidesSystemHeader(project: Project, folder: string): boolean {
+  return project.headers.some(
+    (header) => header.startsWith(folder) && SYSTEM_HEADER.test(path.relative(folder, header)),
+  );
+}
+
+/** The flags that the project states for a file. One without an entry borrows those of the nearest source that has one. */
+export function statedFlags(project: Project, file: string): string[] {
+  const { database, config } = project;
+  const own = database.find((entry) => entry.file === file);
+  const [nearest] = own
+    ? []
+    : byCloseness(
+        project,
+        file,
+        database.map((entry) => entry.file),
+      );
+  return [
+    ...config.includes.flatMap((folder) => ["-I", folder]),
+    ...((own ?? database.find((entry) => entry.file === nearest))?.flags ?? []),
+    ...config.defines.map((define) => `-D${define}`),
+  ];
+}
+
+/** The include folders among some flags. */
+export function includeFolders(flags: readonly string[]): string[] {
+  return flags.filter((_, index) => /^-(?:I|isystem|iquote|idirafter)$/.test(flags[index - 1] ?? ""));
+}
+
+/** The macro under which a single-header library keeps its function bodies. */
+export function implementationMacro(file: string, text: string): string | undefined {
+  if (!file.endsWith(".h")) return undefined;
+  return /^[ \t]*#[ \t]*(?:ifdef|if[ \t]+defined)[ \t(]*(\w+_IMPL(?:EMENTATION)?)\b/m.exec(text)?.[1];
+}

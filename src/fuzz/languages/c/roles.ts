@@ -1,0 +1,162 @@
+import type { CFunction, Variable } from "./declarations";
+import { isBoolean, isByte, isCharacter, pointee } from "./types";
+
+/** A pointer parameter and the parameter that says where its memory ends. */
+export interface Extent {
+  buffer: Variable;
+  /** A count, a pointer to a count, or an end pointer. */
+  bound: Variable;
+  by: "length" | "end";
+}
+
+const LENGTH = /\b(?:\w*len|length|\w*size|siz|\w*sz|n?bytes|count|cnt|num|nmemb|cap|capacity|max|avail|n|l|cb)\b/;
+const NOT_LENGTH = /\b(?:n?bits?|off|offset|pos|index|idx|start|depth|width|height|stride|level|flags?|seed)\b/;
+const ABOUT_OUTPUT = /\b(?:out\w*|dst\w*|dest\w*|result|target|cap|capacity)\b/;
+const ABOUT_INPUT = /\b(?:in|inlen|input\w*|src\w*|source\w*)\b/;
+const LIMIT = /\b(?:max\w*|limit|count|cnt|num|times)\b/;
+const END = /\b(?:end\w*|\w*end|last|limit|stop|e)\b/;
+
+/** A name as lower-case words: `dstCapacity` and `dst_capacity` both give `dst capacity`. */
+export function words(name: string): string {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .replace(/([A-Z])([A-Z][a-z])/g, "$1 $2")
+    .replace(/[_\d]+/g, " ")
+    .trim()
+    .toLowerCase();
+}
+
+/** True if the name says that the callee writes here. */
+export function soundsLikeOutput(variable: Variable): boolean {
+  return ABOUT_OUTPUT.test(words(variable.name));
+}
+
+function isLength({ name, type }: Variable): boolean {
+  const target = pointee(type);
+  const number = target ?? type;
+  if (number.kind !== "integer" || isBoolean(number) || NOT_LENGTH.test(words(name))) return false;
+  if (target) return !isByte(target) && LENGTH.test(words(name));
+  return LENGTH.test(words(name)) || number.aliases.some((alias) => /size/i.test(alias));
+}
+
+function isBuffer(variable: Variable): boolean {
+  const target = pointee(variable.type);
+  if (!target || variable.arrayLength || isLength(variable)) return false;
+  return ["void", "integer", "float"].includes(target.kind);
+}
+
+/** How well a length's name and place fit a buffer. Zero or less is no fit. */
+function affinity(fn: CFunction, buffer: Variable, length: Variable): number {
+  const element = pointee(buffer.type);
+  const distance = fn.parameters.indexOf(length) - fn.parameters.indexOf(buffer);
+  const said = words(length.name);
+  if (!element) return 0;
+  const stem = words(buffer.name).replaceAll(" ", "");
+  if (stem.length > 1 && said.replaceAll(" ", "").includes(stem) && !LENGTH.test(stem)) return 10;
+  if (element.isConst && ABOUT_OUTPUT.test(said)) return 0;
+  // In `truncate(text, max)` the text is a C string and the number is something else.
+  if (element.isConst && isCharacter(element) && LIMIT.test(said)) return 0;
+  if (soundsLikeOutput(buffer) && ABOUT_INPUT.test(said)) return 0;
+  if (!isByte(element)) return distance === 1 ? 3 : 0;
+  if (element.kind === "void" && /\b(?:user\w*|opaque|ctx|context|arg|cookie)\b/.test(words(buffer.name))) return 0;
+  if (ABOUT_OUTPUT.test(said) || (ABOUT_INPUT.test(said) && element.isConst)) return distance === 1 ? 8 : 7;
+  // `out_len` aside, a count behind a pointer is more often a result than a bound.
+  if (pointee(length.type)) return distance === 1 ? 2 : 0;
+  // Raw bytes cannot say where they end, so they have the first claim on a length.
+  if (element.isConst && !isCharacter(element) && distance > 0) return distance === 1 ? 6 : 5;
+  if (distance === 1) return 4;
+  return distance === -1 ? 3 : 1;
+}
+
+/** Pairs each buffer with its length or end pointer, where the names and the order show one. */
+export function findExtents(fn: CFunction): Extent[] {
+  const extents: Extent[] = [];
+  const isFree = (variable: Variable) =>
+    !extents.some(({ buffer, bound }) => variable === buffer || variable === bound);
+
+  fn.parameters.forEach((bound, index) => {
+    const buffer = fn.parameters[index - 1];
+    if (!buffer || !isBuffer(bound) || !END.test(words(bound.name))) return;
+    const start = pointee(buffer.type);
+    const element = start && (pointee(start) ?? start);
+    if (element?.kind === pointee(bound.type)?.kind && isFree(buffer)) extents.push({ buffer, bound, by: "end" });
+  });
+
+  const pairs = fn.parameters
+    .filter(isBuffer)
+    .flatMap((buffer) => fn.parameters.filter(isLength).map((bound) => ({ buffer, bound })))
+    .map((pair) => ({ ...pair, score: affinity(fn, pair.buffer, pair.bound) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score);
+  for (const { buffer, bound } of pairs) {
+    if (isFree(buffer) && isFree(bound)) extents.push({ buffer, bound, by: "length" });
+  }
+  return extents;
+}
+
+/** Whether the body matches `pattern`, in which `@` stands for the parameter. */
+function uses(fn: CFunction, variable: Variable, pattern: string): boolean {
+  const name = variable.name.replaceAll("$", "\\$");
+  const body = fn.body.replace(new RegExp(`\\(\\s*void\\s*\\)\\s*\\(?\\s*${name}\\b`, "g"), "");
+  return new RegExp(pattern.replaceAll("@", `(?<![\\w.]|->)${name}\\b`)).test(body);
+}
+
+/** True if the body is known and never looks at the parameter. */
+export function isIgnored(fn: CFunction, variable: Variable): boolean {
+  return fn.body !== "" && !uses(fn, variable, "@");
+}
+
+/** True if the body passes the parameter to `strlen` and the like, or looks for its NUL. */
+export function isUsedAsString(fn: CFunction, variable: Variable): boolean {
+  return uses(
+    fn,
+    variable,
+    String.raw`\bstr(?:len|cpy|cat|dup|chr|cmp|str)\s*\([^;]*@|(?:while\s*\(|;|&&)\s*(?:\*@|@\[\w+\])\s*(?:&&|;|\))`,
+  );
+}
+
+/** True if the body reads the number behind a pointer, and does not just store one there. */
+export function isReadThrough(fn: CFunction, variable: Variable): boolean {
+  return uses(fn, variable, String.raw`\*\s*@(?!\s*(?:=[^=]|\+=|\)\s*\+\+))`);
+}
+
+/** True if the body reads a field of the struct that it has not set or cleared first. */
+export function readsFields(fn: CFunction, variable: Variable): boolean {
+  if (uses(fn, variable, String.raw`memset\s*\(\s*@|\*\s*@\s*=[^=]`)) return false;
+  const assigned = new Set<string>();
+  for (const [, field = "", rest = ""] of fn.body.matchAll(
+    new RegExp(String.raw`\b${variable.name}\s*\)?\s*->\s*(\w+)(?=(\s*(?:\[[^\]]*\]\s*)?=[^=]|\s*,)?)`, "g"),
+  )) {
+    if (rest !== "") assigned.add(field);
+    else if (!assigned.has(field)) return true;
+  }
+  return assigned.size === 0 && !soundsLikeOutput(variable) && !isIgnored(fn, variable);
+}
+
+/** True if the number says where or how far: a wrong one overruns a buffer through no fault of the callee. */
+export function isPositional(fn: CFunction, variable: Variable): boolean {
+  const said = words(variable.name);
+  return (
+    LENGTH.test(said) ||
+    /\b(?:n?bits?|off|offset|pos|index|idx|start|width|height|stride|rows|cols|[ijkwh])\b/.test(said) ||
+    isIndex(fn, variable) ||
+    uses(fn, variable, String.raw`[-+*<]=?\s*@|@\s*[-+*]`)
+  );
+}
+
+function isIndex(fn: CFunction, variable: Variable): boolean {
+  return uses(fn, variable, String.raw`\[[^\]]*@`);
+}
+
+/** True for a set of bits, any of which a caller may pass. */
+export function isFlags(fn: CFunction, variable: Variable): boolean {
+  return /\b(?:flags|options|opts)\b/.test(words(variable.name)) && !isIndex(fn, variable);
+}
+
+/** True if the function refuses values above a limit, and so takes the number's range upon itself. */
+export function isRangeChecked(fn: CFunction, variable: Variable): boolean {
+  const isSigned = variable.type.kind === "integer" && !variable.type.builtin.includes("unsigned");
+  const refuses = (test: string) =>
+    uses(fn, variable, String.raw`\bif\s*\([^;{]*${test}[^;{]*\)\s*\{?\s*(?:return|goto)\b`);
+  return refuses(String.raw`@\s*>=?\s*[^0>=\s]`) && (!isSigned || refuses(String.raw`@\s*<=?\s*[01]\b`));
+}

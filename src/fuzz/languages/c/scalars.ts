@@ -1,0 +1,81 @@
+import type { CFunction, Declarations, Variable } from "./declarations";
+import { type Draft, freshName } from "./draft";
+import { isFlags, isPositional, isRangeChecked, words } from "./roles";
+import { type CType, declare, isBoolean, isCharacter } from "./types";
+
+const SENTINEL = /\b(?:count|max|last|num|end|invalid|force|sentinel|size)$|^(?:num|n)\b|\b(?:num|force)\b/;
+/** What a constructor gets for a size or a depth: small enough to fill, large enough to be legal. */
+const PLAIN_SIZE = "64";
+
+function choose(draft: Draft, { name, type }: Variable, width: number, value: (number: string) => string): string {
+  const variable = freshName(draft, name);
+  const statement = `${declare(type, variable)} = ${value(`faultline_number(&fuzz, ${width})`)};`;
+  draft.choices.push({ statement, width });
+  return variable;
+}
+
+function enumerators(type: CType, declarations: Declarations): string[] {
+  const all = type.kind === "enum" ? (declarations.enums.get(type.tag) ?? []) : [];
+  const real = all.filter((name) => !SENTINEL.test(words(name)));
+  return real.length > 0 ? real : all.slice(0, 1);
+}
+
+/** A value that varies with the input, for a type or name that makes every value legal. Undefined for any other. */
+export function legalValue(
+  draft: Draft,
+  fn: CFunction,
+  variable: Variable,
+  declarations: Declarations,
+): string | undefined {
+  const { type } = variable;
+  const names = enumerators(type, declarations);
+  if (names.length > 0) {
+    return choose(draft, variable, 1, (number) => `(const int[]){${names.join(", ")}}[${number} % ${names.length}]`);
+  }
+  if (type.kind !== "integer") return undefined;
+  if (isBoolean(type) || /^(?:is|has|use|allow|enable)\b/.test(words(variable.name))) {
+    return choose(draft, variable, 1, (number) => `${number} & 1`);
+  }
+  const isLegal =
+    isFlags(fn, variable) || isRangeChecked(fn, variable) || (isCharacter(type) && !isPositional(fn, variable));
+  return isLegal ? choose(draft, variable, Math.min(type.width, 4), (number) => number) : undefined;
+}
+
+/** A number for the target whose legal range is not known. */
+export function guessedNumber(draft: Draft, fn: CFunction, variable: Variable): string {
+  const { type } = variable;
+  const name = freshName(draft, variable.name);
+  const width = type.kind === "integer" ? type.width : 4;
+  const number = `faultline_number(&fuzz, ${width})`;
+  const value = type.kind === "float" ? `(int32_t)${number} / 16.0` : number;
+  draft.guessedNumbers.push({ statement: `${declare(type, name)} = ${value};`, width });
+  draft.guesses.push({
+    explains: isPositional(fn, variable) ? "position" : "number",
+    text: `Nothing shows which values of ${variable.name} callers may pass to ${fn.name}.`,
+  });
+  return name;
+}
+
+/** An ordinary value for a number that a set-up call takes. */
+export function plainNumber(draft: Draft, fn: CFunction, variable: Variable, declarations: Declarations): string {
+  const [first] = enumerators(variable.type, declarations);
+  if (first) return first;
+  if (isFlags(fn, variable) || isBoolean(variable.type)) return "0";
+  const value = isPositional(fn, variable) || /\bdepth\b/.test(words(variable.name)) ? PLAIN_SIZE : "0";
+  draft.guesses.push({ explains: "state", text: `The harness guessed ${value} for ${variable.name} of ${fn.name}.` });
+  return value;
+}
+
+/** A callback that does nothing and returns zero. */
+export function emptyCallback(draft: Draft, wanted: string, type: Extract<CType, { kind: "function" }>): string {
+  const name = freshName(draft, `fuzz_${wanted}`);
+  const parameters = type.parameters.map((parameter, index) => declare(parameter, `argument${index + 1}`));
+  const list = [...parameters, ...(type.variadic ? ["..."] : [])].join(", ") || "void";
+  const zero = type.returns.kind === "record" ? `(${type.returns.spelling}){0}` : "0";
+  const body = type.returns.kind === "void" ? "{}" : `{\n  return ${zero};\n}`;
+  draft.callbacks.push(`static ${declare(type.returns, name)}(${list}) ${body}`);
+  if (type.returns.kind !== "void") {
+    draft.guesses.push({ explains: "setup", text: `The harness's ${wanted} callback does nothing and returns zero.` });
+  }
+  return name;
+}

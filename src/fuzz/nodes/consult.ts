@@ -1,0 +1,66 @@
+import type { z } from "zod";
+import { askForAnswer } from "../../agent/answer";
+import { loadPrompt } from "../../agent/prompts";
+import { codeTools } from "../../agent/tools";
+import { codeBlock } from "../../protocol/markdown";
+import { type Job, stepKey } from "../job";
+import type { FunctionAnalysis, Harness } from "../languages/language";
+import type { FuzzState, NodeName, Update } from "../state";
+import { bulletList, describeSite } from "../wording";
+
+interface Consultation<Schema extends z.ZodObject> {
+  node: NodeName;
+  /** For the node's prompt. */
+  variables: Record<string, string | number>;
+  schema: Schema;
+}
+
+/**
+ * Asks the model a node's question, in that node's own conversation. `answer` is undefined if there is no model or
+ * it gave none, and the node then keeps what the rules found. `update` must go into the state.
+ */
+export async function consult<Schema extends z.ZodObject>(
+  { run, subject }: Job,
+  state: FuzzState,
+  { node, variables, schema }: Consultation<Schema>,
+): Promise<{ answer: z.output<Schema> | undefined; update: Update }> {
+  const { model, workspace } = run;
+  if (!model) return { answer: undefined, update: {} };
+  if (workspace.isWithheld(workspace.absolute(subject.target.file))) {
+    const note = `${subject.target.file} is withheld from models, so the rules did all the work.`;
+    return { answer: undefined, update: { notes: [...state.notes, note] } };
+  }
+
+  const question = loadPrompt(`fuzz/${node.replace("_", "-")}`, variables);
+  const { answer, history } = await askForAnswer(
+    { ...run, model },
+    {
+      key: stepKey(state),
+      system: loadPrompt("fuzz/system", { target: describeSite(subject.target) }),
+      tools: codeTools,
+      context: run,
+      history: [...(state.histories[node] ?? []), { role: "user", text: question }],
+      schema,
+    },
+  );
+  const notes = answer ? state.notes : [...state.notes, `The model gave no answer as ${node}, so the rules' stands.`];
+  return { answer, update: { histories: { ...state.histories, [node]: history }, notes } };
+}
+
+export function describeAnalysis(analysis: FunctionAnalysis): string {
+  return loadPrompt("fuzz/analysis", {
+    signature: analysis.signature,
+    visibility: analysis.visibility,
+    source: codeBlock(analysis.source),
+    preconditions: bulletList(analysis.preconditions),
+    ownership: bulletList(analysis.ownership),
+    setup: bulletList(analysis.setup),
+    callers: bulletList(analysis.callers.map(describeSite)),
+  });
+}
+
+/** A model's harness, in the form that a file has. Models fence code even when asked not to. */
+export function modelHarness(text: string): Harness {
+  const source = /^\s*```\w*\r?\n([\s\S]*?)```\s*$/.exec(text)?.[1] ?? text;
+  return { source: `${source.replace(/\r\n?/g, "\n").trim()}\n`, origin: "model", repairs: [] };
+}
