@@ -33,6 +33,8 @@ export interface EnvironmentSpec {
   packages: string[];
   /** Programs in its `bin`. If a cache cleaner has taken one, the environment is installed again. */
   programs: string[];
+  /** A folder of Python code to compile once now, since Python cannot keep bytecode from inside the sandbox. */
+  precompile?: string;
 }
 
 /** What can create an environment: a conda client, or a Python whose pip can fetch rattler. */
@@ -99,7 +101,16 @@ export function environmentRecipe(spec: EnvironmentSpec, installer: Installer, m
     command: "touch",
     args: [path.join(folder, MARKER)],
   };
-  return { folder, steps: [...creationSteps(spec, installer, folder), finish] };
+  const steps = creationSteps(spec, installer, folder);
+  if (spec.precompile) {
+    steps.push({
+      purpose: "Compile the Python packages",
+      command: path.join(folder, "bin/python"),
+      args: ["-I", "-m", "compileall", "-qq", "-j0", path.join(folder, spec.precompile)],
+      mayFail: true,
+    });
+  }
+  return { folder, steps: [...steps, finish] };
 }
 
 /** Frees the space of installs that were killed. A recent folder may still be in the making. */

@@ -9,13 +9,22 @@ import { NATIVE_WINDOWS, type Search, toolchainOrThrow } from "./search";
 
 /** The first Verilator that cocotb 2 runs on. */
 const OLDEST_VERILATOR = "5.036";
+const PYTHON = "3.13";
 
 /** Faultline's own simulation tools. On Linux, Verilator brings a C++ compiler with it. */
 export const SIMULATION_ENVIRONMENT: EnvironmentSpec = {
   name: "simulation",
   contents: "Verilator, cocotb, pytest and ccache",
-  packages: [`verilator>=${OLDEST_VERILATOR},<6`, "cocotb=2.0", "pytest>=8,<10", "python=3.13", "ccache=4", "make=4"],
+  packages: [
+    `verilator>=${OLDEST_VERILATOR},<6`,
+    "cocotb=2.0",
+    "pytest>=8,<10",
+    `python=${PYTHON}`,
+    "ccache=4",
+    "make=4",
+  ],
   programs: ["verilator", "verilator_bin", "python", "pytest", "ccache", "make"],
+  precompile: `lib/python${PYTHON}`,
 };
 
 /** Verilator, and a Python that has cocotb 2 and pytest. Paths are absolute. */
