@@ -74,7 +74,7 @@ function around(definition: Nested | undefined, position: number): Nested | unde
 function isMember({ owners, parent }: Nested, namespaces: Set<string>): boolean {
   const owner = owners?.at(-1);
   if (owner) return !namespaces.has(owner);
-  return parent?.kind === "class" || parent?.kind === "scope";
+  return parent?.kind === "class" || parent?.kind === "struct" || parent?.kind === "scope";
 }
 
 /** Looks up a receiver's declared type: in the caller, then in the definitions around it. */

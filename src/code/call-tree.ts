@@ -1,4 +1,5 @@
 import type { CallGraph, Edge } from "./call-graph";
+import { isSupporting } from "./file-roles";
 import type { CodeSymbol, SymbolKind } from "./outline";
 import type { Located } from "./resolve";
 
@@ -8,6 +9,8 @@ export type Direction = "callers" | "callees";
 export interface CallNode {
   name: string;
   kind?: SymbolKind;
+  /** Other files cannot call it: `static` in C. */
+  fileLocal?: boolean;
   /** Where it is defined. Absent for top-level code, and for what the workspace does not define. */
   path?: string;
   line?: number;
@@ -101,7 +104,9 @@ function callerLinks(edges: Edge[]): Link[] {
     const { caller, file } = edge;
     addEdge(links, caller ?? file, edge, () => (caller ? linkTo({ file, symbol: caller }) : unplaced("(top level)")));
   }
-  return [...links.values()].sort((a, b) => Number(a.node.byName) - Number(b.node.byName));
+  // The product's own code comes before its tests, and what is certain before guesses.
+  const rank = ({ node }: Link) => (isSupporting(node.sites[0]?.path ?? "") ? 2 : 0) + (node.byName ? 1 : 0);
+  return [...links.values()].sort((a, b) => rank(a) - rank(b));
 }
 
 function calleeLinks(edges: Edge[], answer: Located[] | undefined): Link[] {
@@ -141,8 +146,11 @@ function withServerAnswer(links: Link[], answer: Located[] | undefined): Link[] 
 }
 
 function linkTo(target: Located): Link {
-  const { qualifiedName: name, kind, nameLine: line } = target.symbol;
-  return { target, node: { name, kind, path: target.file.path, line, sites: [], byName: false, children: [] } };
+  const { qualifiedName: name, kind, fileLocal, nameLine: line } = target.symbol;
+  return {
+    target,
+    node: { name, kind, fileLocal, path: target.file.path, line, sites: [], byName: false, children: [] },
+  };
 }
 
 function unplaced(name: string, candidates?: string[]): Link {

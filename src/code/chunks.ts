@@ -57,7 +57,7 @@ export function chunkText(lines: string[], hasHeadings: boolean): Chunk[] {
 }
 
 /** The index of the first line of the comment above `index`, or `index` when there is none. */
-function commentStart(lines: string[], index: number): number {
+export function commentStart(lines: string[], index: number): number {
   let first = lines[index - 1]?.trim() === "" ? index - 1 : index;
   let start = index;
   let inBlock = false;

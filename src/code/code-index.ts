@@ -6,7 +6,7 @@ import { readText } from "../workspace/text";
 import type { Workspace } from "../workspace/workspace";
 import { CallGraph } from "./call-graph";
 import { chunkCode, chunkText } from "./chunks";
-import { isInHiddenFolder } from "./hidden-folders";
+import { isInHiddenFolder } from "./file-roles";
 import { languageOf } from "./languages";
 import type { CodeSymbol } from "./outline";
 import { ParserThread } from "./parser-thread";

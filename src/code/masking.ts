@@ -8,11 +8,13 @@ export function blank(text: string): string {
 
 /** Blanks spans that do not overlap. */
 export function blankSpans(text: string, spans: Span[]): string {
-  let result = "";
+  const pieces: string[] = [];
+  let done = 0;
   for (const { start, end } of [...spans].sort((a, b) => a.start - b.start)) {
-    result += text.slice(result.length, start) + blank(text.slice(start, end));
+    pieces.push(text.slice(done, start), blank(text.slice(start, end)));
+    done = end;
   }
-  return result + text.slice(result.length);
+  return pieces.join("") + text.slice(done);
 }
 
 /** Blanks the comments that `pattern` matches, and leaves an empty string for each literal. */

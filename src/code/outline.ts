@@ -1,5 +1,5 @@
 /** `module` is a hardware module, interface or program; `type` is an enum or an alias. */
-export type SymbolKind = "function" | "method" | "class" | "module" | "namespace" | "type" | "macro";
+export type SymbolKind = "function" | "method" | "class" | "struct" | "module" | "namespace" | "type" | "macro";
 
 /** A definition in a source file. Lines and columns count from 1. */
 export interface CodeSymbol {

@@ -4,7 +4,7 @@ import { codeOf, messageOf, UserError } from "../protocol/errors";
 import { assetPath } from "../workspace/locations";
 import type { Outline } from "./outline";
 
-const TIME_LIMIT_MS = 60_000;
+const TIME_LIMIT_MS = 30_000;
 
 /** Parses files one at a time on a thread of its own, which starts on first use. */
 export class ParserThread {

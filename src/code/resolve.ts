@@ -144,9 +144,7 @@ function preferConstructors(candidates: Located[]): Located[] {
   const constructed = new Set(
     candidates.filter(({ symbol }) => isConstructor(symbol)).map(({ symbol }) => symbol.scopes.join()),
   );
-  return candidates.filter(
-    ({ symbol }) => symbol.kind !== "class" || !constructed.has([...symbol.scopes, symbol.name].join()),
-  );
+  return candidates.filter(({ symbol }) => !constructed.has([...symbol.scopes, symbol.name].join()));
 }
 
 function isConstructor({ name, scopes }: CodeSymbol): boolean {

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import MiniSearch from "minisearch";
 import type { Chunk } from "./chunks";
+import { isSupporting } from "./file-roles";
 import { termsOf, termsOfQuery } from "./words";
 
 /** A chunk that matched, with the terms that it matched. */
@@ -13,7 +14,6 @@ export interface SearchHit extends Pick<Chunk, "name" | "kind" | "line" | "endLi
 type Place = Omit<SearchHit, "score" | "terms">;
 
 const FIELD_WEIGHTS = { name: 3, doc: 1.5, path: 0.7, body: 1 };
-const TEST_OR_VENDORED = /(^|[/_.-])(tests?|testing|spec|examples?|vendor|third[_-]?party|changelog)([/_.-]|$)/i;
 const CHUNKS_PER_TURN = 50;
 
 /** Ranks chunks by the words that they share with a query (BM25). */
@@ -64,8 +64,12 @@ export class WordIndex {
       const place = this.places.get(result.id);
       return place ? [{ ...place, score: result.score * prior(place, query), terms: result.terms }] : [];
     });
+    const ranked = hits.sort((a, b) => b.score - a.score);
+    // Whoever spells out a name wants its definition before the code that uses it.
+    const names = namesIn(query);
+    const named = ranked.filter(({ name, kind }) => kind !== "section" && names.has(name.split(/::|\./).at(-1) ?? ""));
     const best = new Map<string, SearchHit>();
-    for (const hit of hits.sort((a, b) => b.score - a.score)) {
+    for (const hit of [...named, ...ranked]) {
       if (best.size >= count) break;
       const key = `${hit.path} ${hit.name || hit.line}`;
       if (!best.has(key)) best.set(key, hit);
@@ -74,9 +78,13 @@ export class WordIndex {
   }
 }
 
-/** People look for the definition they named, and for the product's own code before its tests. */
-function prior({ path, name, kind }: Place, query: string): number {
-  const named = name === query.trim() || name.split(/::|\./).at(-1) === query.trim() ? 10 : 1;
-  const aside = TEST_OR_VENDORED.test(path) && !/test|example/i.test(query) ? 0.5 : 1;
-  return named * aside * (kind === "text" || kind === "macro" ? 0.7 : 1);
+/** The whole query, and those of its words that are written as only identifiers are. */
+function namesIn(query: string): Set<string> {
+  const words = query.match(/[\p{L}\d_$]+/gu) ?? [];
+  return new Set(words.filter((word) => words.length === 1 || /_|\p{Ll}\p{Lu}/u.test(word)));
+}
+
+function prior({ path, kind }: Place, query: string): number {
+  const aside = isSupporting(path) && !/test|example|fuzz|bench/i.test(query) ? 0.5 : 1;
+  return aside * (kind === "text" || kind === "macro" ? 0.7 : 1);
 }

@@ -7,7 +7,7 @@ const LONGEST_IDENTIFIER = 80;
 const MOST_REMEMBERED = 100_000;
 
 const FILLER = new Set(
-  `a an and are as at be by can code do does for from function how i in is it me of on or that the this to
+  `a an and are as at be by can do does for from function how i in is it me of on or that the this to
    what when where which who why with`.split(/\s+/),
 );
 

@@ -26,7 +26,7 @@ const CASES: Case[] = [
       "#endif",
       "}",
     ],
-    symbols: ["macro TRY 1-1", "class ctx 2-2", "function run 3-11"],
+    symbols: ["macro TRY 1-1", "struct ctx 2-2", "function run 3-11"],
     calls: [
       "TRY > fail",
       "run > TRY",
@@ -148,7 +148,7 @@ const CASES: Case[] = [
       "impl<'a> Iterator for Lexer<'a> { fn next(&mut self) { self.bump(); Token::new(); s.parse::<u8>(); } }",
       "mod tests { fn empty() { assert!(lex(1).is_none()); } }",
     ],
-    symbols: ["class Lexer 1-1", "method Lexer::next 2-2", "namespace tests 3-3", "function tests::empty 3-3"],
+    symbols: ["struct Lexer 1-1", "method Lexer::next 2-2", "namespace tests 3-3", "function tests::empty 3-3"],
     calls: ["next > bump", "next > new", "next > parse", "empty > assert", "empty > lex", "empty > is_none"],
   },
   {

@@ -1,4 +1,5 @@
 import type { CallNode, Direction } from "../../code/call-tree";
+import { isSupporting } from "../../code/file-roles";
 
 export type Trees = Partial<Record<Direction, CallNode[]>>;
 
@@ -8,27 +9,46 @@ const MOST_SITES = 8;
 const MOST_CANDIDATES = 3;
 const STOP_MARKS = { cycle: "[cycle]", repeated: "[expanded elsewhere]", limit: "[not expanded: tree too large]" };
 
-/** The trees as text. Where they are long, the summary leaves out deep levels rather than whole branches. */
-export function describeTrees(trees: Trees, notes: string[]): { summary: string; details?: string } {
-  const whole = render(trees, Number.POSITIVE_INFINITY, notes);
-  if (whole.length <= SUMMARY_CHARACTERS) return { summary: whole };
-
-  const upTo = (levels: number) => render(trees, levels, [...notes, `Only ${levels} deep, for length.`]);
-  let levels = 1;
-  while (upTo(levels + 1).length <= SUMMARY_CHARACTERS) levels++;
-  return { summary: upTo(levels), details: whole };
+/** How much of a tree is drawn. */
+interface View {
+  levels: number;
+  /** Callers in tests and examples are only counted. */
+  foldSupporting: boolean;
 }
 
-function render(trees: Trees, levels: number, notes: string[]): string {
+/**
+ * The trees as text. Where they are long, the summary folds tests and then deep levels, rather than
+ * losing whole branches. The details go on from the summary, which is where paging starts.
+ */
+export function describeTrees(trees: Trees, notes: string[]): { summary: string; details?: string } {
+  const whole = render(trees, { levels: Number.POSITIVE_INFINITY, foldSupporting: false }, notes);
+  if (whole.length <= SUMMARY_CHARACTERS) return { summary: whole };
+
+  let summary = render(trees, { levels: 1, foldSupporting: true }, notes);
+  for (let levels = 2; ; levels++) {
+    const deeper = render(trees, { levels, foldSupporting: true }, notes);
+    if (deeper.length > SUMMARY_CHARACTERS || deeper === summary) break;
+    summary = deeper;
+  }
+  return { summary, details: `${summary}\n\nIn full:\n\n${whole}` };
+}
+
+function render(trees: Trees, view: View, notes: string[]): string {
   const sections = (["callers", "callees"] as const).flatMap((direction) =>
     (trees[direction] ?? []).map((root) => {
-      const place = root.path ? `${root.path}:${root.line}` : "not defined in the workspace";
-      const below = linesBelow(root, "  ", levels);
+      const place = root.path ? placeOf(root) : "not defined in the workspace";
+      const foldSupporting = view.foldSupporting && direction === "callers" && !isSupporting(root.path ?? "");
+      const below = linesBelow(root, "  ", { ...view, foldSupporting });
       const lines = below.length > 0 ? below : [`  ${nothingFound(root, direction)}`];
       return [`${titleOf(root, direction)} ${root.name} (${place}):`, ...lines].join("\n");
     }),
   );
   return [...sections, ...notes].join("\n\n");
+}
+
+function placeOf({ kind, fileLocal, path, line }: CallNode): string {
+  if (kind === "macro") return `macro, ${path}:${line}`;
+  return `${fileLocal ? "static, " : ""}${path}:${line}`;
 }
 
 function titleOf({ kind }: CallNode, direction: Direction): string {
@@ -42,19 +62,23 @@ function nothingFound({ kind, stop }: CallNode, direction: Direction): string {
   return "none found; grep_file shows whether it is used as a callback or through a pointer";
 }
 
-function linesBelow(node: CallNode, indent: string, levels: number): string[] {
-  if (levels === 0) return [];
-  const lines = node.children.flatMap((child) => [
-    indent + describe(child),
-    ...linesBelow(child, `${indent}  `, levels - 1),
-  ]);
-  return node.unresolved ? [...lines, `${indent}(external or indirect: ${node.unresolved.join(", ")})`] : lines;
+function linesBelow({ children, unresolved }: CallNode, indent: string, view: View): string[] {
+  const shown = children.filter(({ sites }) => !view.foldSupporting || !isSupporting(sites[0]?.path ?? ""));
+  const lines = shown.flatMap((child) => {
+    const line = indent + describe(child);
+    if (view.levels > 1) return [line, ...linesBelow(child, `${indent}  `, { ...view, levels: view.levels - 1 })];
+    return child.children.length > 0 ? `${line} [${child.children.length} below, not shown]` : line;
+  });
+  if (shown.length < children.length)
+    lines.push(`${indent}(${children.length - shown.length} in tests and examples, not shown)`);
+  if (unresolved) lines.push(`${indent}(external or indirect: ${unresolved.join(", ")})`);
+  return lines;
 }
 
 function describe(node: CallNode): string {
-  const { name, kind, path, line, byName, stop, candidates } = node;
+  const { name, path, byName, stop, candidates } = node;
   const others = candidates && `one of ${candidates.length}: ${candidates.slice(0, MOST_CANDIDATES).join(", ")}, …`;
-  const place = path ? `${kind === "macro" ? "macro, " : ""}${path}:${line}` : others;
+  const place = path ? placeOf(node) : others;
   return [name, place && `(${place})`, describeSites(node), byName && "[by name only]", stop && STOP_MARKS[stop]]
     .filter(Boolean)
     .join(" ");

@@ -64,7 +64,7 @@ function definitionsOf(graph: CallGraph, name: string, owner: string | undefined
   const ofKinds = (...kinds: SymbolKind[]) => graph.named(name).filter(({ symbol }) => kinds.includes(symbol.kind));
   // A macro or a class that shares a function's name only renames or constructs it.
   const functions = ofKinds("function", "method", "module");
-  const named = functions.length > 0 ? functions : ofKinds("class", "macro");
+  const named = functions.length > 0 ? functions : ofKinds("class", "struct", "macro");
   if (!owner || named.length === 0) return named;
   const scope = `.${owner.replaceAll("::", ".")}`;
   const inScope = named.filter(({ symbol }) => `.${symbol.scopes.join(".")}`.endsWith(scope));

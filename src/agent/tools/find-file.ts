@@ -1,7 +1,7 @@
 import path from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
-import { hiddenLast } from "../../code/hidden-folders";
+import { hiddenLast } from "../../code/file-roles";
 import { defineTool } from "../tool";
 import type { CodeToolContext } from "./context";
 import { didYouMean, nearFiles } from "./suggestions";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import picomatch from "picomatch";
 import { z } from "zod";
-import { hiddenLast } from "../../code/hidden-folders";
+import { hiddenLast } from "../../code/file-roles";
 import { findRipgrep, grep } from "../../code/ripgrep";
 import { listFolder } from "../../workspace/file-listing";
 import { realPath, type Workspace } from "../../workspace/workspace";

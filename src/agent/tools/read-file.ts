@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
 import { z } from "zod";
+import { commentStart } from "../../code/chunks";
+import type { CodeSymbol } from "../../code/outline";
 import { UserError } from "../../protocol/errors";
 import { defineTool } from "../tool";
 import type { CodeToolContext } from "./context";
-import { existingPath } from "./suggestions";
+import { didYouMean, existingPath, nearNames } from "./suggestions";
 
 const MOST_LINES = 2000;
 const LONGEST_LINE = 2000;
@@ -13,11 +15,12 @@ export const readFile = defineTool({
   description: "Read a text file as numbered lines. Give a range for a long file.",
   parameters: z.object({
     path: z.string().min(1).describe("Relative to the workspace"),
-    startLine: z.number().int().min(0).optional().describe("From 1"),
+    startLine: z.number().int().min(1).optional().describe("From 1"),
     endLine: z.number().int().min(1).optional().describe("Inclusive"),
+    symbol: z.string().optional().describe("A definition to read, in place of a range"),
   }),
   summaryLimit: 16_000,
-  async run({ path, startLine, endLine }, { workspace }: CodeToolContext, { signal }) {
+  async run({ path, symbol, ...range }, { workspace, code }: CodeToolContext, { signal }) {
     const absolute = await existingPath(workspace, path, signal);
     const name = workspace.relative(absolute);
     if (statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) {
@@ -27,7 +30,9 @@ export const readFile = defineTool({
     if (text === "") return { success: true, summary: `${name} is empty.`, data: { path: name, totalLines: 0, text } };
 
     const lines = text.replace(/\n$/, "").split("\n");
-    const first = startLine || 1;
+    const [definition, ...others] = symbol ? definitionsOf(symbol, await code.symbolsIn(absolute), name) : [];
+    const first = definition ? commentStart(lines, definition.line - 1) + 1 : (range.startLine ?? 1);
+    const endLine = definition?.endLine ?? range.endLine;
     if (first > lines.length || (endLine !== undefined && endLine < first)) {
       throw new UserError(
         `${name} has lines 1-${lines.length}. Give a startLine among them, and no endLine before it.`,
@@ -40,11 +45,23 @@ export const readFile = defineTool({
       `${name}, lines ${first}-${last} of ${lines.length}`,
       ...shown.map((line, index) => `${first + index}\t${shorten(line)}`),
       ...(last < wanted ? [`[One call reads ${MOST_LINES} lines. Go on with startLine ${last + 1}.]`] : []),
+      ...others.map((other) => `[${other.qualifiedName} is also defined at lines ${other.line}-${other.endLine}.]`),
     ].join("\n");
     const data = { path: name, startLine: first, endLine: last, totalLines: lines.length, text: shown.join("\n") };
     return { success: true, summary, data };
   },
 });
+
+function definitionsOf(wanted: string, symbols: CodeSymbol[], file: string): CodeSymbol[] {
+  const dotted = (name: string) => `.${name.replaceAll("::", ".")}`;
+  const found = symbols.filter(({ qualifiedName }) => dotted(qualifiedName).endsWith(dotted(wanted)));
+  if (found.length > 0) return found;
+  const near = nearNames(
+    wanted,
+    symbols.map(({ name }) => name),
+  );
+  throw new UserError(`${file} does not define ${wanted}. ${didYouMean(near, "Find its file with semantic_search.")}`);
+}
 
 function shorten(line: string): string {
   const excess = line.length - LONGEST_LINE;

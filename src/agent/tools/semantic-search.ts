@@ -5,8 +5,8 @@ import { defineTool } from "../tool";
 import type { CodeToolContext } from "./context";
 import { skippedNote } from "./suggestions";
 
-const EXCERPT_LINES = 4;
-const LONGEST_LINE = 160;
+const EXCERPT_LINES = 5;
+const LONGEST_LINE = 240;
 
 export const semanticSearch = defineTool({
   name: "semantic_search",
@@ -47,6 +47,10 @@ function excerptOf({ line, endLine, terms }: SearchHit, text: string): string {
     .sort((a, b) => b.weight - a.weight)
     .slice(0, EXCERPT_LINES)
     .sort((a, b) => a.number - b.number)
-    .map(({ number, content }) => `  ${number}\t${content.trim().slice(0, LONGEST_LINE)}`)
+    .map(({ number, content }) => `  ${number}\t${shorten(content.trim())}`)
     .join("\n");
+}
+
+function shorten(line: string): string {
+  return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE).replace(/\w{1,30}$/, "")}…` : line;
 }

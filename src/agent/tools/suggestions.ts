@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { distance } from "fastest-levenshtein";
-import { hiddenLast } from "../../code/hidden-folders";
+import { hiddenLast } from "../../code/file-roles";
 import { UserError } from "../../protocol/errors";
 import type { Workspace } from "../../workspace/workspace";
 

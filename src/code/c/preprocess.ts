@@ -48,7 +48,8 @@ export function preprocess(text: string): { code: string; macros: Macro[]; inclu
     argument: match[2] ?? "",
   }));
   const { code, dead } = chooseBranches(blankSpans(masked, directives), directives);
-  const live = directives.filter(({ start }) => !dead.some((span) => span.start < start && start < span.end));
+  const reachable = blankSpans(masked, dead);
+  const live = directives.filter(({ start, end }) => reachable.slice(start, end).includes("#"));
   return {
     code,
     macros: live.filter(({ keyword }) => keyword === "define").flatMap(readMacro),
@@ -95,17 +96,28 @@ function chooseBranches(source: string, directives: Directive[]): { code: string
   };
 
   const dead: Span[] = [];
-  let dropped: Span[] = [];
+  const dropped: Span[] = [];
   for (const branches of conditionals(directives)) {
     const possible = branches.filter(({ condition }) => condition !== "0");
-    const balanced = possible.every((branch) => isBalanced(source, branch, dropped));
+    const droppedInside = takeFrom(dropped, branches[0]?.start ?? 0);
+    const deadInside = takeFrom(dead, branches[0]?.start ?? 0);
+    const balanced = possible.every((branch) => isBalanced(source, branch, within(branch, droppedInside)));
     const kept = balanced ? possible : [possible.find(({ condition }) => holds(condition))];
-    dead.push(...branches.filter((branch) => !possible.includes(branch)));
-    for (const branch of branches.filter((candidate) => !kept.includes(candidate))) {
-      dropped = [...dropped.filter(({ start }) => start < branch.start || start > branch.end), branch];
+    for (const branch of branches) {
+      dropped.push(...(kept.includes(branch) ? within(branch, droppedInside) : [branch]));
+      dead.push(...(possible.includes(branch) ? within(branch, deadInside) : [branch]));
     }
   }
   return { code: blankSpans(source, dropped), dead };
+}
+
+/** Removes and returns the last of the ascending `spans`: those from `position` on. */
+function takeFrom(spans: Span[], position: number): Span[] {
+  return spans.splice(spans.findLastIndex(({ start }) => start < position) + 1);
+}
+
+function within(outer: Span, spans: Span[]): Span[] {
+  return spans.filter(({ start }) => start >= outer.start && start < outer.end);
 }
 
 /** The branches of each `#if`, inner conditionals before the ones around them. */
@@ -136,8 +148,7 @@ function conditionOf({ keyword, argument }: Directive): string {
 }
 
 function isBalanced(source: string, branch: Span, dropped: Span[]): boolean {
-  const inner = dropped.filter(({ start }) => start >= branch.start && start < branch.end);
-  const surplus = inner.reduce((sum, span) => sum - openBrackets(source, span), openBrackets(source, branch));
+  const surplus = dropped.reduce((sum, span) => sum - openBrackets(source, span), openBrackets(source, branch));
   return surplus === 0;
 }
 

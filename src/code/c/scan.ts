@@ -107,7 +107,7 @@ function addType(head: Token[], keyword: number, body: Token, after: Token[], sc
       end: (alias ?? body).end,
       name: name.text,
       nameStart: name.start,
-      kind: isEnum ? "type" : "class",
+      kind: isEnum ? "type" : head[keyword]?.text === "class" ? "class" : "struct",
       owners: qualifiers.filter(isWord).map(({ text }) => text),
       fileLocal: scope.fileLocal,
     });

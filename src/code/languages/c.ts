@@ -5,7 +5,7 @@ import type { Language } from "./language";
 const CALL = new RegExp(
   [
     // After `.`, `->` or `::`, or else not after a type, which would make it a declaration.
-    /(?:(?<joint>\.|->|::)\s*|(?<![\p{L}\d_$])(?<!\b(?!(?:return|else|do|new|throw)\b)\w+[ \t]+))/u,
+    /(?:(?<joint>\.|->|::)\s*|\b(?=\w)(?<![\p{L}$])(?<!\b(?!(?:return|else|do|new|throw)\b)\w+[ \t]+))/u,
     /(?!(?:if|for|while|switch|return|else|case|sizeof|catch|constexpr|decltype|operator|void|int|char|__\w+__)\b)/,
     // Not the type in `type (*pointer)(...)`.
     /(?<name>[A-Za-z_]\w*)(?=\s*\((?!\s*\*\s*\w*\)\s*\())/,
@@ -23,13 +23,13 @@ export const cpp: Language = {
   scopeSeparator: "::",
   implicitThis: true,
   bareNames: "workspace",
-  callable: ["function", "method", "class", "macro"],
+  callable: ["function", "method", "class", "struct", "macro"],
   scan: scanC,
   callPattern: CALL,
   query: `
     ; Only classes declared inside a function's body are left for the grammar to find.
     (class_specifier name: (type_identifier) @name body: (_)) @definition.class
-    (struct_specifier name: (type_identifier) @name body: (_)) @definition.class
+    (struct_specifier name: (type_identifier) @name body: (_)) @definition.struct
     (field_declaration_list
       (function_definition declarator: [
         (function_declarator declarator: (_) @name)

@@ -7,12 +7,12 @@ export const rust: Language = {
   scopeSeparator: "::",
   implicitThis: false,
   bareNames: "file",
-  callable: ["function", "method", "class", "macro"],
+  callable: ["function", "method", "struct", "macro"],
   query: `
     (function_item name: (_) @name) @definition.function
-    (struct_item name: (_) @name) @definition.class
+    (struct_item name: (_) @name) @definition.struct
     (trait_item name: (_) @name) @definition.class
-    (enum_item name: (_) @name) @definition.class
+    (enum_item name: (_) @name) @definition.type
     (type_item name: (_) @name) @definition.type
     (mod_item name: (_) @name body: (_)) @definition.namespace
     (macro_definition name: (_) @name) @definition.macro

@@ -30,7 +30,7 @@ const LITERAL = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\[\s\S]|[^"\\\n])*"/g;
 const DIRECTIVE =
   /`(?:(?:ifn?def|elsif|undef)\s+\w+|(?:else|endif)\b|(?:define|include|timescale|default_nettype)\b(?:\\[ \t]*\n|.)*)/g;
 const DESIGN_UNIT =
-  /(?<=(?:^|;|\*\))[ \t]*)(?:macro)?(module|interface|program)\s+(?:(?:automatic|static)\s+)?(?!class\b)([\w$]+|\\\S+)(?=\s*(?:[#(;`]|import\b))/dgm;
+  /\b(?<=(?:^|;|\*\))[ \t]*)(?:macro)?(module|interface|program)\s+(?:(?:automatic|static)\s+)?(?!class\b)([\w$]+|\\\S+)(?=\s*(?:[#(;`]|import\b))/dgm;
 
 /**
  * Modules are found by their keywords, so that a macro which the grammar cannot read, or a line that

@@ -17,9 +17,9 @@ describe("call_chain", () => {
     const { summary } = await toolBench(PARSER).call("call_chain", { methodName: "list()", direction: "callees" });
     expect(summary.split("\n")).toEqual([
       "Callees of list (parse.c:4):",
-      "  value (parse.c:3) call at parse.c:4",
+      "  value (static, parse.c:3) call at parse.c:4",
       "    TRY (macro, parse.c:1) call at parse.c:3",
-      "      check (parse.c:2) call at parse.c:1",
+      "      check (static, parse.c:2) call at parse.c:1",
       "        (external or indirect: abs)",
       "    list (parse.c:4) call at parse.c:3 [cycle]",
     ]);
@@ -34,7 +34,9 @@ describe("call_chain", () => {
 
   it("finds the callers of a function that is defined elsewhere", async () => {
     const { summary } = await toolBench(PARSER).call("call_chain", { methodName: "abs", depth: 1 });
-    expect(summary).toBe("Callers of abs (not defined in the workspace):\n  check (parse.c:2) call at parse.c:2");
+    expect(summary).toBe(
+      "Callers of abs (not defined in the workspace):\n  check (static, parse.c:2) call at parse.c:2",
+    );
   });
 
   it("draws the instance hierarchy in both directions", async () => {
@@ -62,12 +64,23 @@ describe("call_chain", () => {
     expect(result).toMatchObject({ success: false, summary: expect.stringContaining(advice) });
   });
 
+  it("counts callers in tests when they would crowd out the others", async () => {
+    const tests = Array.from({ length: 200 }, (_, index) => `void test${index}() { parse(); }`).join("\n");
+    const { call } = toolBench({ "a_test.c": tests, "b.c": "void parse() {}\nvoid load() { parse(); }" });
+    const { summary } = await call("call_chain", { methodName: "parse", direction: "callers" });
+    expect(summary.split("\n").slice(1)).toEqual([
+      "  load (b.c:2) call at b.c:2",
+      "  (200 in tests and examples, not shown)",
+    ]);
+  });
+
   it("leaves deep levels out of a long summary, and keeps them in the details", async () => {
     const names = Array.from({ length: 120 }, (_, index) => `step${index}`);
     const source = names.map((name) => `void ${name}() { ${name}_inner(); }\nvoid ${name}_inner() {}`);
     const { call } = toolBench({ "a.c": `${source.join("\n")}\nvoid all() { ${names.join("();")}(); }` });
     const { summary, details } = await call("call_chain", { methodName: "all", direction: "callees" });
-    expect(summary).toContain("step119 ");
+    expect(summary).toMatch(/step99 .*\[1 below, not shown\]/);
+    expect(details?.startsWith(summary)).toBe(true);
     expect(summary).not.toContain("_inner");
     expect(details).toContain("step119_inner");
   });

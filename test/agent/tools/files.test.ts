@@ -22,7 +22,7 @@ describe("read_file", () => {
   it.each([
     [{}, "a.c, lines 1-3 of 3\n1\tfirst\n2\t// café au lait\n3\tlast"],
     [{ startLine: 3, endLine: 99 }, "a.c, lines 3-3 of 3\n3\tlast"],
-    [{ startLine: 0, endLine: 1 }, "a.c, lines 1-1 of 3\n1\tfirst"],
+    [{ endLine: 1 }, "a.c, lines 1-1 of 3\n1\tfirst"],
   ])("numbers the lines of %j", async (range, summary) => {
     const { call } = toolBench({ "a.c": SAVED_AS["UTF-16"] });
     expect(await call("read_file", { path: "a.c", ...range })).toMatchObject({ success: true, summary });
@@ -33,10 +33,18 @@ describe("read_file", () => {
     [{ path: "src/parser.c", startLine: 3, endLine: 2 }, "has lines 1-3"],
     [{ path: "parsr.c" }, "Did you mean: src/parser.c?"],
     [{ path: "src" }, 'find_file {"pattern":"src/*"}'],
+    [{ path: "src/parser.c", symbol: "main" }, "does not define main"],
     [{ path: "a.bin" }, "binary"],
   ])("says what to do about %j", async (args, advice) => {
     const { call } = toolBench({ "src/parser.c": TEXT, "a.bin": Buffer.from([0, 0, 1, 2]) });
     expect(await call("read_file", args)).toMatchObject({ success: false, summary: expect.stringContaining(advice) });
+  });
+
+  it("reads a definition with its comment, and points to its namesakes", async () => {
+    const { call } = toolBench({ "a.cpp": "int x;\n// Why.\nint A::f() {\n}\nint B::f() {}" });
+    expect((await call("read_file", { path: "a.cpp", symbol: "f" })).summary).toBe(
+      "a.cpp, lines 2-4 of 5\n2\t// Why.\n3\tint A::f() {\n4\t}\n[B::f is also defined at lines 5-5.]",
+    );
   });
 
   it("says where a long file goes on", async () => {

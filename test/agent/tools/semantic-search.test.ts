@@ -21,6 +21,7 @@ describe("semantic_search", () => {
     ["retryWithBackoff", { path: "src/net.c", name: "retryWithBackoff", line: 5, endLine: 7 }],
     ["retry_with_backoff", { name: "retryWithBackoff" }],
     ["where does it wait after failures?", { name: "retryWithBackoff" }],
+    ["retryWithBackoff open socket port", { name: "retryWithBackoff" }],
     ["opening sockets", { path: "src/net.c", name: "open_socket" }],
     ["strip whitespace", { name: "tidy" }],
     ["how to install", { path: "README.md", name: "Installing", kind: "section", line: 3, endLine: 7 }],

@@ -7,3 +7,10 @@ export function isInHiddenFolder(file: string): boolean {
 export function hiddenLast(files: string[]): string[] {
   return [...files.filter((file) => !isInHiddenFolder(file)), ...files.filter(isInHiddenFolder)];
 }
+
+/** Tests, examples and the like use the code that people ask about, and are seldom that code. */
+export function isSupporting(file: string): boolean {
+  return /(^|[/_.-])(tests?|testing|unittests?|spec|examples?|bench|benchmarks?|fuzz|fuzzers?|fuzzing|vendor|third[_-]?party|changelog)([/_.-]|$)/i.test(
+    file,
+  );
+}
