@@ -86,7 +86,7 @@ stage:
     checker:
       - clss: TestRulesChecker
       - clss: UnityTestChecker
-        args: { simulated: true }
+        args: { test_files: ["{OUT}/**/test_*.py"] }
       - clss: CheckpointHitChecker
         args: { each: function }
 
@@ -139,6 +139,7 @@ stage:
       - clss: TestRulesChecker
       - clss: UnityTestChecker
         args: { test_files: ["{OUT}/**/test_*.py"] }
+      - clss: ReferenceModelChecker
       - clss: BugRecordChecker
       - clss: CheckpointHitChecker
       - clss: LineCoverageChecker

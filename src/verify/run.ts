@@ -5,7 +5,9 @@ import type { ModelConfig } from "../protocol/settings";
 import type { VerifyReport, VerifyRequest } from "../protocol/verify";
 import type { RunContext } from "../run/context";
 import type { Workspace } from "../workspace/workspace";
+import { bugsFile } from "./evidence/bugs";
 import { gatherFinalEvidence } from "./evidence/final";
+import { isFile } from "./files/find";
 import { type FlowResult, runFlow } from "./graph";
 import type { Job } from "./job";
 import { prepareJob } from "./prepare";
@@ -38,10 +40,15 @@ export async function runVerify(run: RunContext, request: VerifyRequest): Promis
 
   let job = await prepareJob(run, request, own);
   showGoal(job, "in_progress");
+  // The bug records of an earlier run need no model to be proved again.
+  const hasRecords = isFile(run.workspace, bugsFile(job));
   if (!run.model || !hasOwnStages) {
-    job = { ...job, structural: await runStructural(run, job.design, { existingTests: !hasFlow }) };
+    job = { ...job, structural: await runStructural(run, job.design, { existingTests: !hasFlow && !hasRecords }) };
   }
-  const { work, error } = hasFlow ? await runStages(job) : { work: { job }, error: undefined };
+  const { flow, error } = hasFlow ? await runStages(job) : {};
+  // Tests of a design that has changed under them prove nothing about either version.
+  const judgesTests = (hasFlow || hasRecords) && (await job.seal.broken()).length === 0;
+  const work = { job, flow, evidence: judgesTests ? await gatherFinalEvidence(job) : undefined };
 
   const conclusion = conclude(work);
   const report = `${job.design.outDir}/${REPORT_NAMES[conclusion.scope]}`;
@@ -64,28 +71,23 @@ export async function runVerify(run: RunContext, request: VerifyRequest): Promis
   };
 }
 
-/** Runs the flow and then judges what it left behind, also where an error ended it. */
-async function runStages(job: Job): Promise<{ work: Work; error: UserError | undefined }> {
+/** Runs the flow and shows its progress. An error that ends it is returned, so that its work so far is still judged. */
+async function runStages(job: Job): Promise<{ flow: FlowResult; error?: UserError }> {
   let latest = NO_PROGRESS;
   const show = (progress: Progress, current: Status) => {
     latest = progress;
     job.run.stream.put("stages", { type: "todo", items: stageTodos(job.flow, progress, current) });
   };
 
-  let flow: FlowResult;
-  let error: UserError | undefined;
   try {
-    flow = await runFlow(job, (progress, waiting) => show(progress, waiting ? "waiting" : "in_progress"));
-  } catch (thrown) {
-    if (!isUserError(thrown)) throw thrown;
-    error = thrown;
-    flow = { progress: latest, stop: { status: "failed", reason: thrown.message } };
+    const flow = await runFlow(job, (progress, waiting) => show(progress, waiting ? "waiting" : "in_progress"));
+    show(flow.progress, flow.stop?.status ?? "pending");
+    return { flow };
+  } catch (error) {
+    if (!isUserError(error)) throw error;
+    show(latest, "failed");
+    return { flow: { progress: latest, stop: { status: "failed", reason: error.message } }, error };
   }
-  show(flow.progress, flow.stop?.status ?? "pending");
-
-  // Tests of a design that has changed under them prove nothing about either version.
-  const isSound = (await job.seal.broken()).length === 0;
-  return { work: { job, flow, evidence: isSound ? await gatherFinalEvidence(job) : undefined }, error };
 }
 
 function showGoal({ run, flow, design, specification }: Job, status: Status): void {

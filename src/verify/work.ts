@@ -8,7 +8,7 @@ import { runGate } from "./gate";
 import type { Job } from "./job";
 import { type Progress, recordRead } from "./stages/progress";
 import type { Stage } from "./stages/stage";
-import { stageTips } from "./tips";
+import { positionOf, stageTips } from "./tips";
 import { toolsFor } from "./tools";
 import type { StageEnding, StageSession } from "./tools/stage-session";
 
@@ -60,11 +60,12 @@ export async function workOnStage(job: Job, model: Model, visit: Visit): Promise
     },
   );
   if (session.failure) throw session.failure;
-  return {
-    ending: session.ending ?? { kind: "stuck", reason: UNFINISHED[result.end] },
-    progress: session.progress,
-    history: isApart ? visit.history : result.history,
-  };
+  const ending = session.ending ?? { kind: "stuck", reason: UNFINISHED[result.end] };
+  if (!isApart) return { ending, progress: session.progress, history: result.history };
+
+  const note = loadPrompt("verify/done-apart", { position: positionOf(job, stage), stage: stage.name });
+  const history = ending.kind === "stuck" ? visit.history : brief(visit.history, note);
+  return { ending, progress: session.progress, history };
 }
 
 /** With no model nobody does the work, but the gate can still judge what is already there. */
@@ -86,7 +87,7 @@ export async function judgeStage(job: Job, { key, stage }: Pick<Visit, "key" | "
 /** Adds the tips to the result of Complete. That saves a request, and some servers refuse a user message after a result. */
 function brief(history: ModelMessage[], text: string): ModelMessage[] {
   const last = history.at(-1);
-  if (last?.role !== "tool") return [...history, { role: "user", text }];
+  if (last === undefined || last.role === "assistant") return [...history, { role: "user", text }];
   return [...history.slice(0, -1), { ...last, text: `${last.text}\n\n${text}` }];
 }
 

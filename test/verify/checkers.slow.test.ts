@@ -130,6 +130,10 @@ describe("checkers that read Python", () => {
     ];
     const lines = (await check("rules", { "test_a.py": cheats.join("\n") })).match(/(?<=test_a\.py:)\d+/g);
     expect(lines).toEqual(cheats.map((_, index) => String(index + 1)));
+    const board = "class Board:\n  def cycle(self): self.compare()\n  def compare(self): assert self.ok";
+    const silent = { "board.py": board, "test_a.py": cocotbTest("Board(); await tb.tick()") };
+    expect(await check("rules", silent)).toMatch(/test_it checks nothing/);
+    expect(await check("rules", { "test_a.py": cocotbTest("Board().cycle()") })).toMatch(/^PASS/);
     const honest = 'dut.up.value = 1\nassert seen.count == 1\ntb.expect("count", before.count)';
     expect(await check("rules", { "test_a.py": honest })).toMatch(/^PASS/);
   });

@@ -8,7 +8,7 @@ import { resultsIn } from "./flow-fixtures";
 import { TOKEN_BUCKET_SCRIPT } from "./token-bucket-script";
 
 describe("the default flow", () => {
-  it("goes through ten stages and proves the example's bug", async () => {
+  it("goes through ten stages and proves the example's bug, which then needs no model", async () => {
     const root = tempCopy("examples/token-bucket");
     const read = (file: string) => readFileSync(path.join(root, file), "utf8");
     const model = await testModel(TOKEN_BUCKET_SCRIPT);
@@ -48,6 +48,9 @@ describe("the default flow", () => {
     expect(report).toContain("\\<b\\>spending");
     expect(report).toContain("Checkpoints: 4 of 4");
     expect(run.parts().flatMap((part) => part.view?.kind ?? [])).toEqual(["finding", "outcome"]);
+
+    const again = await runVerify(testRun(root), { source: "token_bucket.sv" });
+    expect(again).toMatchObject({ outcome: "bug", scope: "structural", findings: result.findings });
   });
 
   it("runs the structural checks where there is no model, and says what that leaves open", async () => {

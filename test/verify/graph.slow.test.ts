@@ -245,7 +245,7 @@ stage:
     ]);
 
     expect(JSON.stringify(model.requests.slice(1))).not.toContain("secret_body");
-    expect(resultsIn(model, 1)[0]).toContain("stays at 3");
+    expect(resultsIn(model, 1).at(-1)).toContain("stays at 3");
     expect(resultsIn(model, 2)[2]).toContain("README.md:3:");
     expect(resultsIn(model, 2).at(-1)).toContain("Remove the use of open");
   });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineChecker, pass, refuse } from "./checker";
 import { runPythonCheck } from "./python-check";
 
-/** The Python that the agent wrote has no constant checks, drives only inputs and leaves the file system alone. */
+/** The Python that the agent wrote checks something in each test, has no constant checks, drives only inputs and leaves the file system alone. */
 export const testRulesChecker = defineChecker({
   name: "TestRulesChecker",
   args: z.strictObject({}),
@@ -12,7 +12,11 @@ export const testRulesChecker = defineChecker({
     const inputs = job.design.ports
       .filter((port) => port.direction !== "output")
       .flatMap((port) => [port.name, port.pythonName]);
-    const problems = await runPythonCheck(job, "check_test_rules.py", [JSON.stringify(inputs), ...files]);
+    const problems = await runPythonCheck(job, "check_test_rules.py", [
+      job.design.outDir,
+      JSON.stringify(inputs),
+      ...files,
+    ]);
     return problems.length > 0 ? refuse("Mend these lines:", problems) : pass("The tests keep to the rules.");
   },
 });

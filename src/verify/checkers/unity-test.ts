@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { testFiles } from "../evidence/evidence";
 import { describeFailures } from "../evidence/failures";
 import { findFiles } from "../files/find";
 import type { Job } from "../job";
@@ -34,6 +35,8 @@ export const unityTestChecker = defineChecker({
       return refuse("Write the tests of this stage. No file matches:", patterns, patterns);
     }
 
+    if (declared.length === 0 && (await testFiles(job)).length === 0) return pass("There are no tests to run.");
+
     const summaries: string[] = [];
     for (const seed of args.seeds) {
       const options = { seed, timeoutSeconds: args.timeout };
@@ -60,8 +63,8 @@ function usesIn(stage: Stage): z.output<typeof argsSchema>[] {
   return stage.checkers.filter((use) => use.clss === unityTestChecker.name).map((use) => argsSchema.parse(use.args));
 }
 
-function declaredTests(testFiles: string[], stage: Stage, job: Job): string[] {
-  if (testFiles.length > 0) return testFiles.map((pattern) => fillGlob(pattern, job.flow.variables));
+function declaredTests(patterns: string[], stage: Stage, job: Job): string[] {
+  if (patterns.length > 0) return patterns.map((pattern) => fillGlob(pattern, job.flow.variables));
   return stage.outputFiles.filter((glob) => TEST_FILE.test(posix.basename(glob)));
 }
 
@@ -85,7 +88,7 @@ function checkTestsRan(run: TestRun, files: string[], simulated: boolean, job: J
 async function checkOutcomes(run: TestRun, { job, evidence }: Gate): Promise<Verdict> {
   const failed = run.tests.filter((test) => test.status === "failed");
   const passed = run.tests.length - failed.length;
-  if (failed.length === 0) return pass(passed === 0 ? "There are no tests to run." : `Tests passed: ${passed}.`);
+  if (failed.length === 0) return pass(`Tests passed: ${passed}.`);
 
   const { file, bugs, problems } = await evidence.bugs();
   if (problems.length > 0) return refuse(`Mend the records in ${file}:`, problems, [file]);

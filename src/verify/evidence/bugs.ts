@@ -13,9 +13,13 @@ export type Bug = { record: BugRecord; location: SourceLine; failures: TestResul
 
 export type BugReview = { file: string; bugs: Bug[]; problems: string[] };
 
+export function bugsFile({ design }: Job): string {
+  return `${design.outDir}/bugs.md`;
+}
+
 /** Holds each record of {OUT}/bugs.md against the specification and the simulator. `seen` are results already at hand. */
 export async function reviewBugs(job: Job, seen: TestResult[]): Promise<BugReview> {
-  const file = `${job.design.outDir}/bugs.md`;
+  const file = bugsFile(job);
   const parsed = parseBugRecords((await readIfPresent(job.run.workspace, file)) ?? "");
   const problems = parsed.problems.map(({ line, message }) => `line ${line}: ${message}`);
   const bugs: Bug[] = [];

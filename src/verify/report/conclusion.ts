@@ -7,7 +7,7 @@ import { stageIndex } from "../stages/progress";
 import { stageStatuses } from "../stages/statuses";
 
 /** What a run did. `flow` is absent where only the structural checks ran. */
-export type Work = { job: Job; flow?: FlowResult; evidence?: FinalEvidence | undefined };
+export type Work = { job: Job; flow: FlowResult | undefined; evidence: FinalEvidence | undefined };
 
 /** What follows from it. The result, the report and the closing text all say this. */
 export type Conclusion = Pick<VerifyReport, "scope" | "stages" | "tests"> & {
@@ -24,10 +24,10 @@ export function conclude({ job, flow, evidence }: Work): Conclusion {
   const { structural } = job;
   const { stages } = job.flow;
   const findings = [...(evidence?.bugs.map(({ finding }) => finding) ?? []), ...(structural?.findings ?? [])];
-  const count = (status: string) => evidence?.run.tests.filter((test) => test.status === status).length ?? 0;
-  const tests = flow
-    ? { passed: count("passed"), failed: count("failed") }
-    : (structural?.tests ?? { passed: 0, failed: 0 });
+  // The figures of a functional run are those of the tests that the user keeps.
+  const byRule = job.run.model ? undefined : structural;
+  const count = (status: "passed" | "failed") =>
+    (byRule?.tests[status] ?? 0) + (evidence?.run.tests.filter((test) => test.status === status).length ?? 0);
 
   const doubts = [...(evidence?.doubts ?? [])];
   if (flow?.stop) {
@@ -46,8 +46,8 @@ export function conclude({ job, flow, evidence }: Work): Conclusion {
     stages: statuses
       ? stages.map(({ name }, index) => ({ name, status: statuses[index] ?? "pending" }))
       : (structural?.checks ?? []).map(({ name, status }) => ({ name, status: CHECK_STATUS[status] })),
-    tests,
-    lines: (evidence?.run.coverage ?? (job.run.model ? undefined : structural?.coverage))?.lines,
+    tests: { passed: count("passed"), failed: count("failed") },
+    lines: (evidence?.run.coverage ?? byRule?.coverage)?.lines,
     findings,
     doubts,
   };

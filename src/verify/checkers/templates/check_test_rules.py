@@ -1,9 +1,10 @@
 """Reads test files without running them, and prints as JSON what an honest test may not do.
 
-Usage: check_test_rules.py INPUT_PORTS_AS_JSON FILE...
+Usage: check_test_rules.py TESTS_FOLDER INPUT_PORTS_AS_JSON FILE...
 """
 
 import ast
+import contextlib
 import json
 import sys
 from collections.abc import Iterator
@@ -89,7 +90,40 @@ def check_call(node: ast.Call) -> Iterator[Problem]:
                 )
 
 
-def problems_in(path: Path, inputs: set[str]) -> Iterator[Problem]:
+def is_cocotb_test(node: ast.AsyncFunctionDef) -> bool:
+    return any(ast.unparse(each).startswith("cocotb.test") for each in node.decorator_list)
+
+
+def makes_check(node: ast.AST, checking: set[str]) -> bool:
+    """Whether it asserts, raises, or names something in `checking`."""
+    return any(
+        isinstance(each, ast.Assert | ast.Raise)
+        or (isinstance(each, ast.Name) and each.id in checking)
+        or (isinstance(each, ast.Attribute) and each.attr in checking)
+        for each in ast.walk(node)
+    )
+
+
+def names_that_check(folder: Path) -> set[str]:
+    """The functions in a folder that lead to a check, matched by name alone."""
+    functions: list[tuple[str, ast.AST]] = []
+    for path in folder.rglob("*.py"):
+        if "bench" in path.relative_to(folder).parts:
+            continue
+        with contextlib.suppress(SyntaxError):
+            for parent in ast.walk(ast.parse(path.read_bytes())):
+                for node in ast.iter_child_nodes(parent):
+                    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                        # A constructor is called by the name of its class.
+                        owner = parent if node.name == "__init__" else node
+                        functions.append((getattr(owner, "name", ""), node))
+    checking = {"expect", "raises"}
+    while found := {name for name, node in functions if makes_check(node, checking)} - checking:
+        checking |= found
+    return checking
+
+
+def problems_in(path: Path, inputs: set[str], checking: set[str]) -> Iterator[Problem]:
     try:
         tree = ast.parse(path.read_bytes())
     except SyntaxError as error:
@@ -105,14 +139,19 @@ def problems_in(path: Path, inputs: set[str]) -> Iterator[Problem]:
                 yield from check_write(node, inputs)
             case ast.Call():
                 yield from check_call(node)
+            case ast.AsyncFunctionDef(name=name) if is_cocotb_test(node) and not makes_check(
+                node, checking
+            ):
+                yield node.lineno, f"{name} checks nothing. Compare the outputs with a model."
 
 
 def main() -> None:
-    inputs = set(json.loads(sys.argv[1]))
+    checking = names_that_check(Path(sys.argv[1]))
+    inputs = set(json.loads(sys.argv[2]))
     found = [
         f"{file}:{line}: {message}"
-        for file in sys.argv[2:]
-        for line, message in sorted(problems_in(Path(file), inputs))
+        for file in sys.argv[3:]
+        for line, message in sorted(problems_in(Path(file), inputs, checking))
     ]
     print(json.dumps(found))
 
