@@ -1,5 +1,5 @@
 // Builds Faultline and packs it as a VSIX. Usage: node scripts/package.mjs [OUTPUT]
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -21,7 +21,7 @@ function shippedFiles() {
 }
 
 await ensureDependencies();
-execFileSync(process.execPath, ["esbuild.mjs"], { cwd: root, stdio: "inherit" });
+if (spawnSync(process.execPath, ["esbuild.mjs"], { cwd: root, stdio: "inherit" }).status !== 0) process.exit(1);
 
 // Imported late, because on a fresh clone it was installed only a moment ago.
 const { createVSIX } = await import("@vscode/vsce");

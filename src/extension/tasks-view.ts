@@ -16,25 +16,27 @@ const STATUS_COLOURS: Partial<Record<Status, string>> = {
 
 class Row extends vscode.TreeItem {
   constructor(
-    override readonly id: string,
+    place: string,
     label: string,
     readonly steps: readonly TodoItem[] = [],
   ) {
     const { Expanded, None } = vscode.TreeItemCollapsibleState;
     super(label, steps.length > 0 ? Expanded : None);
+    // VS Code remembers a row without children as closed, so one that gains them has to be a new row.
+    this.id = steps.length > 0 ? `${place}+` : place;
   }
 }
 
 function taskRow({ sessionId, title, items }: Task): Row {
-  const row = new Row(sessionId, title, items);
   const { done, total } = todoProgress(items);
-  if (total > 0) row.description = `${done}/${total}`;
+  // The count comes first, since a narrow sidebar cuts the end of the row.
+  const row = new Row(sessionId, total > 0 ? `${done}/${total} · ${title}` : title, items);
   row.command = { command: "faultline.history", title: "Show in Chat", arguments: [sessionId] };
   return row;
 }
 
-function stepRow(id: string, { content, status, children }: TodoItem): Row {
-  const row = new Row(id, content, children);
+function stepRow(place: string, { content, status, children }: TodoItem): Row {
+  const row = new Row(place, content, children);
   const { icon, label } = STATUS_LOOKS[status];
   const colour = STATUS_COLOURS[status];
   row.iconPath = new vscode.ThemeIcon(

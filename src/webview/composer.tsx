@@ -73,7 +73,7 @@ export function Composer({ model, busy, compose }: ComposerProps) {
           <Icon name="chevron-down" />
         </button>
         <IconButton
-          icon={busy ? "debug-stop" : "send"}
+          icon={busy ? "stop-circle" : "send"}
           label={busy ? "Stop" : "Send"}
           disabled={!busy && !question}
           onClick={busy ? () => send({ type: "stop" }) : submit}

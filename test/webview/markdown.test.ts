@@ -35,6 +35,7 @@ describe("Markdown", () => {
     ["`src/a.c:12`", "src/a.c", 12],
     ["[here](src/a.c#L12)", "src/a.c", 12],
     ["[a.c:3](<my dir/a.c:3>)", "my dir/a.c", 3],
+    ["`out/report.md`", "out/report.md", 1],
     ["[the header](a.h)", "a.h", 1],
   ])("makes one file link of %s", (text, path, line) => {
     expect(html(text).match(/<a [^>]*>/g)).toEqual([`<a href="#" data-path="${path}" data-line="${line}">`]);
@@ -50,6 +51,7 @@ describe("Markdown", () => {
     "[share](//host/share/a.c)",
     "<command:workbench.action.quit>",
     "setup.py and main.rs",
+    "`state.label` and `cc src/a.c`",
     '```"><img src=x>\n<img src=x>\n```',
   ])("keeps %s as text", (text) => {
     expect(html(text)).not.toMatch(/<(a|img|script)\b/);

@@ -1,5 +1,5 @@
 import MarkdownIt, { type Token } from "markdown-it";
-import { type FileReference, referenceInLink, splitAtReferences } from "./file-references";
+import { type FileReference, isFilePath, referenceInLink, splitAtReferences } from "./file-references";
 import { highlight } from "./highlight";
 
 /** One top-level block of a Markdown text: a paragraph, a list, a table, a code block. */
@@ -58,7 +58,9 @@ function textWithReferences(tokens: Token[], index: number): string {
   // A link cannot contain a link.
   const lastLinkEdge = tokens.slice(0, index).findLast((token) => token.type.startsWith("link_"));
   if (lastLinkEdge?.type === "link_open") return escapeHtml(content);
-  return splitAtReferences(content)
+  const wholeFile = tokens[index]?.type === "code_inline" && isFilePath(content);
+  const pieces = wholeFile ? [{ text: content, reference: { path: content, line: 1 } }] : splitAtReferences(content);
+  return pieces
     .map(({ text, reference }) => (reference ? `${fileAnchor(reference)}${escapeHtml(text)}</a>` : escapeHtml(text)))
     .join("");
 }

@@ -28,6 +28,11 @@ export function splitAtReferences(text: string): TextPiece[] {
   return pieces;
 }
 
+/** Whether a code span is just the path of a file. It needs a folder, since `a.b` is more often a field. */
+export function isFilePath(code: string): boolean {
+  return /^(?:[\p{L}\p{N}_.+@-]+\/)+[\p{L}\p{N}_.+@-]+\.[A-Za-z]\w{0,9}$/u.test(code);
+}
+
 /** The place that a Markdown link points to (`a.c`, `a.c:3`, `a.c#L3`), unless the link is a URL. */
 export function referenceInLink(target: string): FileReference | undefined {
   const [, path = target, line = "1"] = /^(.*?)(?::|#L)(\d{1,8})(?:[:-]L?\d+)?$/.exec(target) ?? [];

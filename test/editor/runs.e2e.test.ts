@@ -1,0 +1,101 @@
+import { execFileSync } from "node:child_process";
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { type CodeServer, startCodeServer } from "./support/code-server";
+import { eventually } from "./support/eventually";
+import { Workbench } from "./support/workbench";
+
+let server: CodeServer;
+let editor: Workbench;
+let workspace: string;
+
+beforeAll(async () => {
+  server = await startCodeServer();
+  workspace = await server.copyExamples();
+  editor = await Workbench.open(server, workspace);
+});
+
+beforeEach(({ task, onTestFailed }) => onTestFailed(() => editor.keepPicture(task.name)));
+
+afterAll(() => server?.close());
+
+/** The command lines of the fuzzers that are running on this test's workspace. */
+function fuzzers(): string[] {
+  const processes = execFileSync("ps", ["-A", "-ww", "-o", "args"], { encoding: "utf8" }).split("\n");
+  return processes.filter((line) => line.includes(workspace) && line.includes("-max_total_time"));
+}
+
+/** Follows a run from its first Part to a confirmed finding, and checks that every view kept up. */
+async function followToFinding(statusTexts: () => Promise<string[]>, target: string, file: string, line: number) {
+  const { chat, tasks, statusItem } = editor;
+  await chat.locator(".user-text", { hasText: target }).waitFor();
+  await chat.getByRole("article", { name: "Bug found" }).waitFor();
+  await statusItem.waitFor({ state: "hidden" });
+
+  expect(await chat.getByRole("heading", { name: new RegExp(`^done .*${target}`) }).count()).toBe(1);
+  await tasks.getByRole("treeitem", { name: target }).waitFor();
+  await tasks.getByRole("treeitem", { name: ", done" }).first().waitFor();
+  const stepsDone = (await statusTexts()).flatMap((text) => /^(\d+)\/\d+ \S/.exec(text)?.[1] ?? []);
+  expect(Number(stepsDone.at(-1))).toBeGreaterThan(Number(stepsDone[0]));
+
+  await editor.runCommand("View: Close All Editors");
+  const finding = chat.getByRole("article", { name: /^Confirmed finding/ }).first();
+  await finding.getByRole("button", { name: `${file}:${line}` }).click();
+  await editor.waitForCursor(file, line);
+}
+
+describe("runs in VS Code, with no model", () => {
+  it("fuzzes the function that was right-clicked, to a finding that opens at its line", async () => {
+    const statusTexts = await editor.recordStatus();
+    await editor.openFile("sensor_log.c");
+    await editor.goToLine(47);
+    await editor.rightClick(editor.editorLine("SENSOR_BAD_HEADER"), "Fuzz This Function");
+    await followToFinding(statusTexts, "sensor_log_decode", "sensor_log.c", 28);
+    await editor.chat.getByRole("button", { name: "done replay" }).click();
+    await editor.chat.locator(".tool-output", { hasText: "AddressSanitizer" }).waitFor();
+  });
+
+  it("verifies the module that was right-clicked, with no Verilog extension", async () => {
+    const statusTexts = await editor.recordStatus();
+    await editor.openFile("stream_stage.sv");
+    await editor.rightClick(editor.editorLine("assign"), "Verify This Module");
+    await followToFinding(statusTexts, "stream_stage", "stream_stage.sv", 28);
+  });
+
+  it("lists the file's functions when the cursor is in none, and streams the run", async () => {
+    await editor.openFile("varint.c");
+    await editor.runCommand("Faultline: Fuzz This Function");
+    await editor.pick("varint_read");
+    await editor.chat.getByRole("progressbar").waitFor();
+    await editor.tasks.getByRole("treeitem", { name: ", in progress" }).waitFor();
+    expect(await editor.statusItem.textContent()).toMatch(/\d+\/\d+ \S/);
+  });
+
+  it("reveals Tasks from the status bar, and ends the run and its processes on Stop", async () => {
+    await editor.page.getByRole("tab", { name: "Explorer" }).click();
+    await editor.tasks.waitFor({ state: "hidden" });
+    await editor.statusItem.click();
+    await editor.tasks.waitFor();
+
+    await eventually(fuzzers).not.toEqual([]);
+    await editor.chat.getByRole("button", { name: "Stop" }).click();
+    await editor.statusItem.waitFor({ state: "hidden" });
+    expect(fuzzers()).toEqual([]);
+    await editor.tasks.getByRole("treeitem", { name: ", stopped" }).waitFor();
+  });
+
+  it("resumes the stopped run", async () => {
+    await editor.chat.getByRole("button", { name: "Resume" }).click();
+    await eventually(fuzzers).not.toEqual([]);
+    await editor.runCommand("Faultline: Stop");
+    await editor.statusItem.waitFor({ state: "hidden" });
+    expect(fuzzers()).toEqual([]);
+    expect(await editor.chat.locator(".user-text").count()).toBe(1);
+  });
+
+  it("shows what Check Toolchain found", async () => {
+    await editor.runCommand("Faultline: Check Toolchain");
+    const report = await editor.page.locator(".monaco-dialog-box").textContent();
+    expect(report).toMatch(/✓ Fuzzing/);
+    expect(report).toMatch(/Verilator \d/);
+  });
+});

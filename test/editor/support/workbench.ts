@@ -1,0 +1,119 @@
+import path from "node:path";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+import { type CodeServer, ROOT } from "./code-server";
+
+/** A VS Code window, driven as a user drives it. */
+export class Workbench {
+  readonly chat: FrameLocator;
+  readonly statusItem: Locator;
+  readonly tasks: Locator;
+
+  private constructor(readonly page: Page) {
+    this.chat = page
+      .frameLocator('iframe.webview[src*="extensionId=faultline.faultline"]')
+      .frameLocator("#active-frame");
+    this.statusItem = page.locator('[id="faultline.faultline.progress"]');
+    this.tasks = page.getByRole("tree", { name: "Tasks" });
+  }
+
+  static async open(server: CodeServer, folder: string): Promise<Workbench> {
+    const workbench = new Workbench(await server.newPage());
+    await workbench.page.goto(`${server.url}?folder=${encodeURIComponent(folder)}`);
+    await workbench.ready();
+    return workbench;
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.runCommand("Developer: Reload Window")]);
+    await this.ready();
+  }
+
+  async runCommand(title: string): Promise<void> {
+    await this.quickOpen(`>${title}`);
+    await this.pick(title);
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.quickOpen(name);
+    await this.pick(name);
+    await this.page.getByRole("tab", { name, selected: true }).waitFor();
+  }
+
+  /** Chooses the first row of the open quick pick that has this text. */
+  async pick(text: string): Promise<void> {
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click();
+  }
+
+  /** Answers the input box that has this prompt. */
+  async answer(prompt: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-message", { hasText: prompt }).waitFor();
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async goToLine(line: number): Promise<void> {
+    await this.quickOpen(`:${line}`);
+    await this.pick(`line ${line}`);
+  }
+
+  /** The first line of the editor that has this text. */
+  editorLine(text: string): Locator {
+    return this.page.locator(".editor-instance .view-line", { hasText: text }).first();
+  }
+
+  async rightClick(target: Locator, item: string): Promise<void> {
+    await target.click({ button: "right", position: { x: 40, y: 8 } });
+    // A menu ignores a click that ends within 100 ms of its opening.
+    await this.page.getByRole("menuitem", { name: item }).click({ delay: 200 });
+  }
+
+  notification(text: string): Locator {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  async send(text: string): Promise<void> {
+    const input = this.chat.getByRole("textbox", { name: "Message" });
+    await input.fill(text);
+    await input.press("Enter");
+  }
+
+  /** Waits for the editor to show this file with the cursor on this line. */
+  async waitForCursor(name: string, line: number): Promise<void> {
+    await this.page.getByRole("tab", { name, selected: true }).waitFor();
+    await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
+  }
+
+  /** Records each text that the status bar item takes, since it may change faster than a test can look. */
+  async recordStatus(): Promise<() => Promise<string[]>> {
+    const texts = await this.page.evaluateHandle(() => {
+      const seen = new Set<string>();
+      new MutationObserver(() => {
+        const text = document.getElementById("faultline.faultline.progress")?.textContent?.trim();
+        if (text) seen.add(text);
+      }).observe(document.body.querySelector(".statusbar") ?? document.body, {
+        subtree: true,
+        childList: true,
+        characterData: true,
+      });
+      return seen;
+    });
+    return () => texts.evaluate((seen) => [...seen]);
+  }
+
+  /** Keeps a picture of the window in .cache/editor-failures, for a test that failed. */
+  async keepPicture(testName: string): Promise<void> {
+    await this.page.screenshot({
+      path: path.join(ROOT, ".cache/editor-failures", `${testName.replace(/\W+/g, "-")}.png`),
+    });
+  }
+
+  private async quickOpen(text: string): Promise<void> {
+    // By mouse, because a shortcut is lost if it comes while the keyboard is passing to or from the webview.
+    await this.page.locator(".command-center-center").click();
+    await this.page.locator(".quick-input-box input").fill(text);
+  }
+
+  private async ready(): Promise<void> {
+    await this.page.getByRole("tab", { name: "Faultline" }).waitFor();
+  }
+}
