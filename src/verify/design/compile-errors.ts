@@ -52,7 +52,11 @@ function adviceFor(error: CompileError, sources: Sources): string {
       return `Write a wrapper module around ${sources.top} with a plain port for each signal, and verify that.`;
     case "unsupported":
       return "The simulator lacks this construct: rewrite it, or hide it behind `ifndef VERILATOR.";
+    case "not-constant":
+      return "If a parameter's default is only a placeholder, set it with --param NAME=VALUE; otherwise correct the RTL.";
     default:
-      return "Correct the RTL and run again.";
+      return error.cause === "syntax"
+        ? "Correct the RTL and run again."
+        : "Correct the RTL, or if it needs a macro, use a filelist with +define+NAME.";
   }
 }

@@ -86,6 +86,8 @@ export type Design = Sources &
     lint: LintWarning[];
     /** The design's own assertions that are compiled in. */
     assertions: SourceLine[];
+    /** Its `unique` and `priority` statements, which the simulator checks like assertions. */
+    caseChecks: SourceLine[];
     /** Its `assume` statements, which judge the stimulus instead. */
     assumptions: SourceLine[];
     /** True where the RTL waits on delays or events. Otherwise delays are ignored. */

@@ -17,30 +17,47 @@ export type Elaboration = Elaborated & { sources: Sources; lint: LintWarning[]; 
  */
 export function elaborate(run: RunContext, start: Sources, library: RtlLibrary): Promise<Elaboration> {
   return withCopies(run, library, async (simulator, copy) => {
+    /** Leaves in `sources` and `notes` what it added on the way. */
+    async function attempt(sources: Sources, notes: string[]): Promise<Compiled<Elaboration>> {
+      for (;;) {
+        sources.files = await packagesFirst(sources.files, library);
+        const folder = await copy(sources);
+        const result = await simulator.elaborate(sources, folder);
+        if ("value" in result) {
+          const lint = await simulator.lint(sources, folder);
+          return "errors" in lint ? lint : { value: { ...result.value, sources, lint: lint.value, notes } };
+        }
+        if (!(await addMissing(result.errors, sources, library, notes))) return result;
+      }
+    }
+
     const sources = structuredClone(start);
     const notes: string[] = [];
-    let asSystemVerilog: CompileError[] | undefined;
-    for (;;) {
-      sources.files = await packagesFirst(sources.files, library);
-      const folder = await copy(sources);
-      const result = await simulator.elaborate(sources, folder);
-      if ("value" in result) {
-        const lint = await orExplain(await simulator.lint(sources, folder), sources, library);
-        return { ...result.value, sources, lint, notes };
-      }
-      if (await addMissing(result.errors, sources, library, notes)) continue;
-
-      const [first] = result.errors;
-      if (!asSystemVerilog && first?.cause === "syntax" && first.file?.endsWith(".v")) {
-        // Old code may use `bit` or `do` as a name.
-        asSystemVerilog = result.errors;
-        sources.language = "verilog";
-        continue;
-      }
-      const stillSyntax = first?.cause === "syntax";
-      throw await explainErrors(asSystemVerilog && stillSyntax ? asSystemVerilog : result.errors, sources, library);
+    const first = await attempt(sources, notes);
+    if ("value" in first) return first.value;
+    for (const { change, note } of await workarounds(first.errors, sources, library)) {
+      const retry = await attempt({ ...structuredClone(sources), ...change }, [...notes, note]);
+      if ("value" in retry) return retry.value;
     }
+    throw await explainErrors(first.errors, sources, library);
   });
+}
+
+/** Other ways to read the same files, each with the note that tells the user. */
+async function workarounds([error]: CompileError[], sources: Sources, library: RtlLibrary) {
+  const ways: { change: Partial<Sources>; note: string }[] = [];
+  if (error?.file === undefined) return ways;
+  const place = `${error.file}:${error.line}`;
+  if (error.cause === "syntax" && error.file.endsWith(".v")) {
+    const note = `The .v files were read as Verilog-2005, since ${place} is not SystemVerilog.`;
+    ways.push({ change: { language: "verilog" }, note });
+  }
+  const texts = await Promise.all([...sources.files, ...sources.includes].map((file) => library.text(file)));
+  if (!("SYNTHESIS" in sources.defines) && texts.some((text) => /`(ifn?def|elsif)\s+SYNTHESIS\b/.test(text))) {
+    const note = `SYNTHESIS was defined, since simulation-only code at ${place} does not compile. That may switch off assertions.`;
+    ways.push({ change: { defines: { ...sources.defines, SYNTHESIS: "1" } }, note });
+  }
+  return ways;
 }
 
 /** The netlist of a design whose sources are settled. It is too large and cyclic to keep in a checkpoint. */
@@ -48,13 +65,9 @@ export function netlistOf(run: RunContext, sources: Sources): Promise<Netlist> {
   const library = new RtlLibrary(run.workspace, { ...sources, libraries: [] });
   return withCopies(run, library, async (simulator, copy) => {
     const result = await simulator.elaborate(sources, await copy(sources));
-    return (await orExplain(result, sources, library)).netlist;
+    if ("errors" in result) throw await explainErrors(result.errors, sources, library);
+    return result.value.netlist;
   });
-}
-
-async function orExplain<T>(result: Compiled<T>, sources: Sources, library: RtlLibrary): Promise<T> {
-  if ("errors" in result) throw await explainErrors(result.errors, sources, library);
-  return result.value;
 }
 
 /** The compiler reads UTF-8 copies, and so sees no file that is not recorded in the sources. */

@@ -39,7 +39,16 @@ function ownerOf(port: Port, valids: Port[]): Port | undefined {
   const best = matches.sort((a, b) => b.length - a.length)[0]?.valid;
   if (best || sameWay.length !== 1) return best;
   const unnamedChannel = sameWay.every((valid) => bareName(valid).replace(VALID, "") === "");
-  return PLAIN_DATA.test(name) || (unnamedChannel && isPayloadName(port)) ? sameWay[0] : undefined;
+  const isBarePayload = isPayloadName(port) && !name.includes("_");
+  return PLAIN_DATA.test(name) || (unnamedChannel && isBarePayload) ? sameWay[0] : undefined;
+}
+
+/** Beside `mem_addr`, an output called `mem_next_addr` most likely belongs to something else. */
+function dataOf(valid: Port, ports: Port[], valids: Port[]): Port[] {
+  const owned = ports.filter((port) => ownerOf(port, valids) === valid);
+  const words = (port: Port) => bareName(port).split("_").length;
+  const direct = owned.filter((port) => words(port) <= words(valid) || /_(bits|payload)_/.test(bareName(port)));
+  return valid.direction === "output" && direct.length > 0 ? direct : owned;
 }
 
 /** For each output that has one, the valid output that goes with it, with or without a ready. */
@@ -72,7 +81,7 @@ export function inferHandshakes(ports: Port[]): Handshake[] {
       {
         valid: valid.name,
         ready: ready.name,
-        data: oneWay.filter((port) => ownerOf(port, valids) === valid).map((port) => port.name),
+        data: dataOf(valid, oneWay, valids).map((port) => port.name),
         direction: valid.direction === "input" ? "input" : "output",
         basis: takesResponses ? "guessed" : "recognised",
       },

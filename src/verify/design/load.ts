@@ -56,6 +56,7 @@ export async function loadDesign(run: RunContext, request: DesignRequest): Promi
     parameters: elaboration.parameters,
     lint: elaboration.lint,
     assertions: checks("assert"),
+    caseChecks: checks("case"),
     assumptions: checks("assume"),
     timed: elaboration.timed,
     notes: [...elaboration.notes, ...memories.notes, ...(await notesOn(elaboration, library))],

@@ -36,7 +36,8 @@ export type Signal = SourceLine & {
   drivers: Driver[];
 };
 
-export type Assertion = SourceLine & { kind: "assert" | "assume"; reads: Signal[] };
+/** `case` is the check that `unique` or `priority` asks for. */
+export type Assertion = SourceLine & { kind: "assert" | "assume" | "case"; reads: Signal[] };
 
 /** The design with its hierarchy flattened. */
 export type Netlist = { signals: Signal[]; ports: Map<string, Signal>; assertions: Assertion[] };

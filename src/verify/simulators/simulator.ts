@@ -11,7 +11,7 @@ export type Missing = {
 export type CompileError = Partial<SourceLine> & {
   message: string;
   /** What kind of error it is, where that changes the advice. */
-  cause?: "syntax" | "unsupported" | "interface-port" | "parameter-needed" | "unknown-parameter";
+  cause?: "syntax" | "not-constant" | "unsupported" | "interface-port" | "parameter-needed" | "unknown-parameter";
   missing?: Missing;
 };
 

@@ -1,6 +1,14 @@
 import { z } from "zod";
 import type { Design, Port, SourceLine } from "../design/design";
-import { combinationalCone, cone, isRegister, type Netlist, type Signal, sourcesOf } from "../design/netlist";
+import {
+  type Assertion,
+  combinationalCone,
+  cone,
+  isRegister,
+  type Netlist,
+  type Signal,
+  sourcesOf,
+} from "../design/netlist";
 import { isFlowControlName, isPayloadName } from "../design/port-names";
 import { linesDriving } from "../design/suspects";
 import type { TestFailure } from "../simulators/results";
@@ -16,6 +24,8 @@ const evidenceSchema = z.object({
   active_inputs: z.array(z.string()).default([]),
   after_broken_assumption: z.boolean().default(false),
 });
+
+const NAMES_LISTED = 6;
 
 export type Alarm = {
   verdict: "confirmed" | "unconfirmed";
@@ -68,7 +78,7 @@ export function judgePowerUp({ design, netlist }: Subject, failure: TestFailure)
     ? `Each value of ${counter.signal.name} is worked out from the last, so it never becomes known.`
     : `${port.name} tells the neighbouring logic when data moves, and is unknown with every input idle.`;
   return {
-    ...verdictFor(doubt, certainty),
+    ...verdictFor([doubt], certainty),
     kind: culprit?.kind === "undriven" ? "undriven-signal" : culprit ? "missing-reset" : "unknown-output",
     identity: (culprit?.signal ?? signal).name,
     message: `${failure.message}${culprit ? ` ${blame(culprit)}` : ""}`,
@@ -98,13 +108,10 @@ export function judgeStall({ design, netlist }: Subject, failure: TestFailure): 
       !isPayloadName(port) &&
       `This assumes that ${port.name} is part of the data that ${channel} carry. If so, set the basis to declared in dut.yaml.`,
     active.some((name) => !design.freeInputs.includes(name)) &&
-      `This assumes that ${active.join(", ")} may change during a stall. If so, list that under free_inputs in dut.yaml.`,
+      `This assumes that ${listed(active)} may change during a stall. If so, list that under free_inputs in dut.yaml.`,
   ];
   return {
-    ...verdictFor(
-      doubts.find(Boolean) || undefined,
-      `${channel} are a valid/ready handshake, which must hold until ready.`,
-    ),
+    ...verdictFor(doubts, `${channel} are a valid/ready handshake, which must hold until ready.`),
     kind: isValid ? "valid-dropped" : "data-changed",
     identity: handshake?.valid ?? port.name,
     message: failure.message,
@@ -112,48 +119,29 @@ export function judgeStall({ design, netlist }: Subject, failure: TestFailure): 
   };
 }
 
-/** One of the design's own assertions or assumptions. */
+/** One of the design's own assertions, assumptions or case checks. */
 export function judgeAssertion({ design, netlist }: Subject, failure: TestFailure): Judgement {
   const evidence = evidenceSchema.parse(failure.evidence ?? {});
   const at = failure.at ?? placeOf(design);
   const place = `${at.file}:${at.line}`;
   const assertions = netlist.assertions.filter(({ file, line }) => file === at.file && line === at.line);
   const reads = assertions.flatMap((assertion) => assertion.reads);
-  const driven = new Set([
-    ...[...design.clocks, ...design.resets].map(({ port }) => port),
-    ...Object.keys(design.tieOffs),
-  ]);
-  const inputsIn = (signals: Signal[]) =>
-    signals.filter(({ direction, name }) => direction === "input" && !driven.has(name)).map(({ name }) => name);
-
-  const direct = cone(reads, isMereCopy).filter((signal) => !isMereCopy(signal) && !driven.has(signal.name));
-  const readsOnlyInputs = direct.length > 0 && direct.every(({ direction }) => direction === "input");
-  if (assertions.some(({ kind }) => kind === "assume") || readsOnlyInputs) {
+  const isKind = (kind: Assertion["kind"]) => assertions.some((assertion) => assertion.kind === kind);
+  const unruled = unruledInputs(design, reads);
+  if (isKind("assume") || isRuleForInputs(design, reads) || (isKind("case") && unruled.length > 0)) {
     const heading =
-      "Random stimulus broke these rules for the inputs; tie_offs and interlocks in dut.yaml can prevent that";
+      "Random stimulus broke checks that look like rules for the inputs; tie_offs and interlocks in dut.yaml restrain it";
     return { verdict: "note", heading, subject: place };
   }
 
-  const known = design.handshakes.filter(({ basis }) => basis !== "guessed");
-  const obeyed = new Set([
-    ...design.freeInputs,
-    ...design.interlocks.map(({ input }) => input),
-    ...known.flatMap(({ valid, ready }) => [valid, ready]),
-  ]);
-  // An assertion that looks straight at incoming data may be a rule for that data.
-  const carried = known
-    .flatMap(({ data }) => data)
-    .filter((name) => !inputsIn(combinationalCone(reads)).includes(name));
-  const unruled = inputsIn(cone(reads)).filter((name) => !obeyed.has(name) && !carried.includes(name));
   const doubts = [
-    design.resets.length > 0 && resetDoubt(design),
+    design.resets.length > 0 ? resetDoubt(design) : cone(reads).some(isUninitialised) && resetDoubt(design),
     evidence.after_broken_assumption && BROKEN_ASSUMPTION,
     unruled.length > 0 &&
-      !(evidence.while_idle && inputsIn(combinationalCone(reads)).length === 0) &&
-      `This assumes that ${unruled.join(", ")} may take any value in any cycle. If so, list that under free_inputs in dut.yaml.`,
+      `This assumes that ${listed(unruled)} may take any value in any cycle. If so, list that under free_inputs in dut.yaml.`,
   ];
   return {
-    ...verdictFor(doubts.find(Boolean) || undefined, "Every input that can affect it was driven within its protocol."),
+    ...verdictFor(doubts, "Every input that can affect it was driven within its protocol."),
     kind: "assertion-failure",
     identity: place,
     message: failure.message,
@@ -161,9 +149,47 @@ export function judgeAssertion({ design, netlist }: Subject, failure: TestFailur
   };
 }
 
+/** The inputs among `signals` that the stimulus chooses. */
+function stimulated(design: Design, signals: Signal[]): string[] {
+  const fixed = [...[...design.clocks, ...design.resets].map(({ port }) => port), ...Object.keys(design.tieOffs)];
+  return signals
+    .filter(({ direction, name }) => direction === "input" && !fixed.includes(name))
+    .map(({ name }) => name);
+}
+
+/** True for a check that looks at inputs and at nothing that the design works out. */
+function isRuleForInputs(design: Design, reads: Signal[]): boolean {
+  const direct = cone(reads, isMereCopy).filter((signal) => !isMereCopy(signal));
+  return stimulated(design, direct).length > 0 && direct.every(({ direction }) => direction === "input");
+}
+
+/** The inputs that can affect a check and for which no protocol is known. */
+function unruledInputs(design: Design, reads: Signal[]): string[] {
+  const handshakes = design.handshakes.filter(({ basis }) => basis !== "guessed");
+  // A check that looks straight at incoming data may be a rule for that data.
+  const inspected = stimulated(design, combinationalCone(reads));
+  const ruled = new Set([
+    ...design.freeInputs,
+    ...design.interlocks.map(({ input }) => input),
+    ...handshakes.flatMap(({ valid, ready }) => [valid, ready]),
+    ...handshakes.flatMap(({ data }) => data.filter((name) => !inspected.includes(name))),
+  ]);
+  return stimulated(design, cone(reads)).filter((name) => !ruled.has(name));
+}
+
+function isUninitialised(signal: Signal): boolean {
+  return isRegister(signal) && !signal.initialised && !signal.generated;
+}
+
+function listed(names: string[]): string {
+  const shown = names.slice(0, NAMES_LISTED).join(", ");
+  return names.length > NAMES_LISTED ? `${shown} and ${names.length - NAMES_LISTED} more` : shown;
+}
+
 const BROKEN_ASSUMPTION = "The stimulus had already broken one of the design's `assume` statements.";
 
-function verdictFor(doubt: string | undefined, certainty: string): Pick<Alarm, "verdict" | "reason"> {
+function verdictFor(doubts: (string | false | undefined)[], certainty: string): Pick<Alarm, "verdict" | "reason"> {
+  const doubt = doubts.find(Boolean);
   return doubt ? { verdict: "unconfirmed", reason: doubt } : { verdict: "confirmed", reason: certainty };
 }
 

@@ -58,7 +58,7 @@ export function portMap(workspace: Workspace, design: Design, simulator: Simulat
     })),
     interlocks: Object.fromEntries(design.interlocks.map(({ input, blockedBy }) => [python(input), python(blockedBy)])),
     tie_offs: Object.fromEntries(Object.entries(design.tieOffs).map(([name, value]) => [python(name), value])),
-    assertions: design.assertions.map(place),
+    assertions: [...new Set([...design.assertions, ...design.caseChecks].map(place))],
     assumptions: design.assumptions.map(place),
   };
 }

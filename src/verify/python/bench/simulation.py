@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 import find_libpython
 
 from bench import verilator
-from bench.design import BENCH_DIR, DESIGN, folder_below, read_source
+from bench.design import BENCH_DIR, DESIGN, TESTS_DIR, folder_below, read_source
 from bench.driver import RECORD_FILE
 
 LOG_BYTES_READ = 4_000_000
@@ -121,6 +121,10 @@ class Simulation:
             "COCOTB_RESULTS_FILE": str(folder / "results.xml"),
             "COCOTB_TRUST_INERTIAL_WRITES": "1",
             "COCOTB_ANSI_OUTPUT": "0",
+            # By default cocotb rewrites the asserts of every module imported, which is slow.
+            "COCOTB_REWRITE_ASSERTION_FILES": " ".join(
+                ["test_*.py", *(p.name for p in TESTS_DIR.glob("*.py") if p.stem.isidentifier())]
+            ),
         }
 
 

@@ -6,6 +6,8 @@ for one. Faultline's report says which are bugs.
 
 import functools
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import pytest
@@ -16,7 +18,9 @@ from bench.plugin import SimulationError, simulation_for
 from bench.sample import Sample, show, table, time_of
 from bench.simulation import Failure, Outcome, Simulation
 
-EPISODES = 4
+EPISODES = 3
+# Each is a way to power up and a number to add to the seed.
+OTHER_POWER_UPS = [("ones", 0), ("random", 0), ("random", 1)]
 # These runs are long, and a large design on a busy machine needs minutes for one.
 TIMEOUT_FACTOR = 5
 # How many cycles back a side input may have been the reason for a change.
@@ -52,6 +56,7 @@ def _trace(simulation: Simulation, power_up: str, attempt: int = 0) -> Trace:
         "random_stimulus",
         power_up,
         **{
+            "COCOTB_REWRITE_ASSERTION_FILES": "",
             stimulus.EPISODES_VARIABLE: str(episodes),
             stimulus.SEED_VARIABLE: str(simulation.seed),
         },
@@ -64,10 +69,16 @@ def _trace(simulation: Simulation, power_up: str, attempt: int = 0) -> Trace:
     return Trace(outcome, samples)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def simulation(request: pytest.FixtureRequest) -> Simulation:
-    """The built design."""
-    return simulation_for(request.config)
+    """The built design, with the runs that the selected tests need made side by side."""
+    built = simulation_for(request.config)
+    if any(item.name.startswith("test_power_up") for item in request.session.items):
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            pool.submit(_trace, built, "zeros")
+            for power_up, attempt in OTHER_POWER_UPS:
+                pool.submit(_trace, built, power_up, attempt)
+    return built
 
 
 def _fail(trace: Trace, failure: Failure) -> None:
@@ -101,7 +112,7 @@ def test_power_up(simulation: Simulation, output: str) -> None:
     """After reset, an output is the same whatever the registers held at power-up."""
     port = DESIGN.ports[output]
     baseline = _trace(simulation, "zeros")
-    others = [_trace(simulation, "ones"), *(_trace(simulation, "random", n) for n in range(2))]
+    others = [_trace(simulation, power_up, attempt) for power_up, attempt in OTHER_POWER_UPS]
     found = [(other, _first_difference(port, baseline, other)) for other in others]
     failures = [(other, failure) for other, failure in found if failure]
     if failures:

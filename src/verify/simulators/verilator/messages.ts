@@ -6,6 +6,7 @@ const MESSAGE = /^%(Error|Warning)(?:-(\w+))?: (?:(.+?):(\d+):(?:\d+:)? )?(.*)$/
 
 const MISSING: [Missing["kind"], RegExp][] = [
   ["module", /^Cannot find file containing (?:module|interface): '?([\w$]+)/],
+  ["module", /^Dotted reference to instance that refers to missing module\/interface: '([\w$]+)/],
   ["package", /^(?:Import package|Package\/class for '.*') not found: '(\w+)'/],
   ["package", /^(?:Package\/class|Importing from missing package) '(\w+)'/],
   ["include", /^Cannot find include file: '?(.+?)'?$/],
@@ -16,6 +17,7 @@ const CAUSES: [NonNullable<CompileError["cause"]>, RegExp][] = [
   ["interface-port", /Interfaced port on top level module/],
   ["parameter-needed", /^Parameter (type )?without (default|initial) value/],
   ["unknown-parameter", /^Parameters from the command line were not found/],
+  ["not-constant", /isn't a two-state constant|^Size of range is|^Replication value of/],
   ["unsupported", /^Unsupported/],
   ["syntax", /^syntax error|^Unexpected '\w+': '\w+' is a SystemVerilog keyword/],
 ];

@@ -1,4 +1,5 @@
-import { type Edge, type Expression, type Netlist, type Signal, signalsIn } from "../../design/netlist";
+import type { SourceLine } from "../../design/design";
+import { type Assertion, type Edge, type Expression, type Netlist, type Signal, signalsIn } from "../../design/netlist";
 import { shapeOf } from "./data-types";
 import { child, children, constantValue, descendants, type Node, type Tree, text } from "./tree";
 
@@ -11,8 +12,8 @@ type Context = {
   block: "initial" | "latch" | "other";
   edges: Edge[];
   guards: Expression[];
-  /** Inside an `assume`. */
-  assuming: boolean;
+  /** What a `$stop` here would be the failure of. */
+  check: Assertion["kind"];
 };
 
 const TRANSPARENT = new Set(["EXTEND", "EXTENDS", "REDOR", "SAMPLED", "CCAST"]);
@@ -50,7 +51,7 @@ class NetlistReader {
       this.variablesByModule.get(module) ?? new Set(descendants(module).filter((node) => node.type === "VAR"));
     this.variablesByModule.set(module, variables);
     const instance: Instance = module.type === "IFACE" ? this.shared : { prefix, variables, signals: new Map() };
-    const context: Context = { instance, block: "other", edges: [], guards: [], assuming: false };
+    const context: Context = { instance, block: "other", edges: [], guards: [], check: "assert" };
     this.visitAll(children(module, "stmtsp"), context);
     return instance;
   }
@@ -96,9 +97,8 @@ class NetlistReader {
     } else if (node.type === "CELL") {
       this.cell(node, context);
     } else if (node.type === "STOP" && context.block !== "initial") {
-      const kind = context.assuming ? "assume" : "assert";
       const reads = signalsIn(context.guards);
-      this.netlist.assertions.push({ ...this.tree.placeOf(node), kind, reads });
+      this.netlist.assertions.push({ ...this.tree.placeOf(node), kind: context.check, reads });
     } else if (node.type === "TASKREF" || node.type === "READMEM") {
       this.call(node, context);
     } else if (node.type !== "TASK" && node.type !== "FUNC") {
@@ -123,12 +123,10 @@ class NetlistReader {
   }
 
   private branch(node: Node, context: Context): void {
-    // An assertion becomes an `if` on a run-time switch, whose last argument is its directive.
-    const query = text(child(child(node, "condp"), "nodesp"), "text");
-    const assuming = context.assuming || /assertCtlGet\(.*, 4\)/.test(query);
+    const check = checkSwitchedBy(node) ?? context.check;
     const condition = this.expression(child(node, "condp"), context.instance);
-    this.visitAll(children(node, "thensp"), { ...guarded(context, condition), assuming });
-    this.visitAll(children(node, "elsesp"), { ...guarded(context, not(condition)), assuming });
+    this.visitAll(children(node, "thensp"), { ...guarded(context, condition), check });
+    this.visitAll(children(node, "elsesp"), { ...guarded(context, not(condition)), check });
   }
 
   private caseStatement(node: Node, context: Context): void {
@@ -155,7 +153,7 @@ class NetlistReader {
         const value = this.expression(outside, context.instance);
         signal.drivers.push({ ...this.tree.placeOf(pin), value, guards: [], indexes: [], edges: [] });
       } else {
-        this.drive(outside, { op: "signal", signal }, context);
+        this.drive(outside, { op: "signal", signal }, context, this.tree.placeOf(pin));
       }
     }
   }
@@ -163,7 +161,7 @@ class NetlistReader {
   private call(node: Node, context: Context): void {
     const value = this.expression(node, context.instance);
     for (const each of descendants(node)) {
-      if (each.access === "WR" || each.access === "RW") this.drive(each, value, context);
+      if (each.access === "WR" || each.access === "RW") this.drive(each, value, context, this.tree.placeOf(node));
     }
     const task = this.tree.target(node, "taskp");
     if (!task || this.openTasks.has(task)) return;
@@ -182,7 +180,11 @@ class NetlistReader {
       return;
     }
     const target = child(node, "lhsp");
-    if (target) this.drive(target, this.expression(value, context.instance), context);
+    if (!target || !value) return;
+    // Verilator merges `if (a) q <= x; else q <= y;` into one assignment, so an arm's line is its value's.
+    const [statement, arm] = [this.tree.placeOf(target), this.tree.placeOf(value)];
+    const isLaterArm = source !== child(node, "rhsp") && arm.file === statement.file && arm.line > statement.line;
+    this.drive(target, this.expression(value, context.instance), context, isLaterArm ? arm : statement);
   }
 
   /** Looks through the truncations that Verilator adds, which have no range of their own. */
@@ -192,21 +194,21 @@ class NetlistReader {
     return node && TRANSPARENT.has(node.type) ? this.withoutResizing(children(node)[0]) : node;
   }
 
-  private drive(target: Node, value: Expression, context: Context, indexes: Expression[] = []) {
+  private drive(target: Node, value: Expression, context: Context, place: SourceLine, indexes: Expression[] = []) {
     const variable = this.tree.target(target, "varp");
     if (variable) {
       const signal = this.signal(variable, context.instance);
       const { guards, edges, block } = context;
       if (block === "initial") signal.initialised = true;
-      else signal.drivers.push({ ...this.tree.placeOf(target), value, guards, indexes, edges });
+      else signal.drivers.push({ ...place, value, guards, indexes, edges });
       if (block === "latch") signal.latch = true;
     } else if (SELECTS.has(target.type)) {
       const whole = child(target, "fromp");
       const picks = children(target).filter((node) => node !== whole);
       const operands = picks.map((node) => this.expression(node, context.instance));
-      if (whole) this.drive(whole, value, context, [...indexes, { op: "other", operands }]);
+      if (whole) this.drive(whole, value, context, place, [...indexes, { op: "other", operands }]);
     } else {
-      for (const part of children(target)) this.drive(part, value, context, indexes);
+      for (const part of children(target)) this.drive(part, value, context, place, indexes);
     }
   }
 
@@ -239,6 +241,14 @@ export function portDirection(node: Node): Signal["direction"] {
   if (node.type !== "VAR") return undefined;
   const direction = text(node, "direction").toLowerCase();
   return direction === "input" || direction === "output" || direction === "inout" ? direction : undefined;
+}
+
+/** A check becomes an `if` on a run-time switch, whose last argument is its kind of directive. */
+function checkSwitchedBy(branch: Node): Assertion["kind"] | undefined {
+  const query = text(child(child(branch, "condp"), "nodesp"), "text");
+  const directive = /assertCtlGet\(.*, (\d+)\)/.exec(query)?.[1];
+  if (directive === undefined) return /assertOn\(\)/.test(query) ? "case" : undefined;
+  return directive === "1" ? "assert" : directive === "4" ? "assume" : "case";
 }
 
 function not(operand: Expression): Expression {

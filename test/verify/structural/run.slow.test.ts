@@ -1,0 +1,92 @@
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { loadDesign } from "../../../src/verify/design/load";
+import { runStructural } from "../../../src/verify/structural/run";
+import { tempCopy, tempFolder } from "../../support/temp-workspace";
+import { testRun } from "../../support/test-run";
+import { pypiPackage } from "../../support/third-party";
+
+const fixture = (name: string) => readFileSync(path.join(import.meta.dirname, "fixtures", name), "utf8");
+const QUEUE = fixture("queue.sv");
+
+async function check(root: string, file: string) {
+  const run = testRun(root);
+  const design = await loadDesign(run, { path: file });
+  return { run, design, result: await runStructural(run, design) };
+}
+
+const PLANTED = [
+  { kind: "missing-reset", correct: "count <= 0;", buggy: "", at: "count <= count + push - pop" },
+  {
+    kind: "valid-dropped",
+    correct: "assign out_valid = count != 0;",
+    buggy: "assign out_valid = count != 0 && count != DEPTH - 1;",
+    at: "assign out_valid",
+  },
+  {
+    kind: "data-changed",
+    correct: "if (push) memory[tail]",
+    buggy: "if (in_valid) memory[tail]",
+    at: "assign out_data",
+  },
+  { kind: "assertion-failure", correct: "count <= DEPTH);", buggy: "count < DEPTH);", at: "assert property" },
+];
+
+describe("the structural checks", () => {
+  it.each(PLANTED)("confirm a planted $kind, and nothing else", async ({ kind, correct, buggy, at }) => {
+    const source = QUEUE.replace(correct, buggy);
+    const root = tempFolder({ "rtl/queue.sv": source });
+    const { result } = await check(root, "rtl/queue.sv");
+
+    const line = source.split("\n").findIndex((text) => text.includes(at)) + 1;
+    expect(result.findings).toMatchObject([{ kind, verdict: "confirmed", file: "rtl/queue.sv", line }]);
+    const folder = path.join(root, result.findings[0]?.dir ?? "");
+    expect(readFileSync(path.join(folder, "waveform.vcd"), "utf8")).toContain("out_valid");
+    expect(JSON.parse(readFileSync(path.join(folder, "finding.json"), "utf8")).evidence).toMatchObject({
+      seed: 1,
+      timeNs: expect.any(Number),
+      reproduce: expect.stringMatching(/^pytest 'verification\/queue\/bench\/structural.py::test_/),
+    });
+  });
+
+  it("find nothing in the correct queue, and cover all of it", async () => {
+    const { result, design, run } = await check(tempFolder({ "queue.sv": QUEUE }), "queue.sv");
+
+    expect(result).toMatchObject({ findings: [], notes: [], finished: true, tests: { failed: 0 } });
+    expect(result.checks.map(({ status }) => status)).toEqual(Array(6).fill("passed"));
+    expect(result.coverage?.lines.total).toBeGreaterThan(5);
+    expect(result.coverage?.uncovered).toEqual([]);
+    expect(design.assertions).toHaveLength(1);
+    const todo = run.parts().find((part) => part.type === "todo");
+    expect(todo?.items.map(({ status }) => status)).toEqual(Array(6).fill("completed"));
+  });
+
+  it("raise no alarm at a flush, unreset data or a rule for the inputs, and run a test that is there", async () => {
+    const root = tempFolder({
+      "tempting.sv": fixture("tempting.sv"),
+      "verification/tempting/test_own.py": "def test_wrong():\n    assert 1 + 1 == 3\n",
+    });
+    const { result } = await check(root, "tempting.sv");
+
+    expect(result.findings).toMatchObject([
+      { kind: "test-failure", verdict: "unconfirmed", file: "verification/tempting/test_own.py" },
+    ]);
+    expect(result.notes).toEqual([
+      expect.stringMatching(/data registers.*: captured, looked_up\.$/),
+      expect.stringMatching(/rules for the inputs.*: tempting.sv:47\.$/),
+    ]);
+  });
+
+  it("simulate a module of SERV, with its coverage and no confirmed finding", async () => {
+    const serv = await pypiPackage("pythondata-cpu-serv", "1.2.0.post146");
+    const root = tempCopy(path.join(serv, "pythondata_cpu_serv/verilog/rtl"));
+    const { result } = await check(root, "serv_state.v");
+
+    expect(result.finished).toBe(true);
+    expect(result.findings.filter(({ verdict }) => verdict === "confirmed")).toEqual([]);
+    expect(result.coverage?.lines.covered).toBeGreaterThan(10);
+    expect(result.coverage?.toggles.covered).toBeGreaterThan(50);
+    expect(existsSync(path.join(root, "verification/serv_state/dut.yaml"))).toBe(true);
+  });
+});

@@ -1,0 +1,106 @@
+import { describe, expect, it } from "vitest";
+import { netlistOf } from "../../../src/verify/design/elaborate";
+import { loadDesign } from "../../../src/verify/design/load";
+import type { TestFailure } from "../../../src/verify/simulators/results";
+import { judgeAssertion, judgePowerUp, judgeStall } from "../../../src/verify/structural/verdicts";
+import { tempFolder } from "../../support/temp-workspace";
+import { testRun } from "../../support/test-run";
+
+// These elaborate real RTL and supply the observation by hand, which spares a build for each row.
+async function subject(ports: string, body: string, dutYaml = "") {
+  const files = { "m.sv": `module m(input clk, ${ports});\n${body}\nendmodule\n`, "verification/m/dut.yaml": dutYaml };
+  const run = testRun(tempFolder(files));
+  const design = await loadDesign(run, { path: "m.sv" });
+  return { design, netlist: await netlistOf(run, design) };
+}
+
+const failure = (signal: string, evidence: object): TestFailure => ({
+  kind: "check",
+  message: "",
+  signal,
+  at: { file: "m.sv", line: 2 },
+  evidence: { ...evidence },
+});
+
+describe("an output that depends on power-up state", () => {
+  const seen = { while_idle: true, persists: true };
+
+  it("is judged by what the unreset register is for", async () => {
+    const design = await subject(
+      `input rst, input en, input load, input [3:0] d, input [1:0] at,
+       output logic [3:0] counted, wrapped, staged, loadable, held, output logic busy, done_valid,
+       output [3:0] stored, output floating`,
+      `logic other; logic [3:0] next, memory [4];
+       always_comb begin next = staged; if (en) next = staged - 1; end
+       assign stored = memory[at];
+       always_ff @(posedge clk) if (rst) other <= 0; else begin
+         other <= en;
+         if (en) counted <= counted + 1;
+         wrapped <= wrapped == 9 ? 0 : wrapped + 1;
+         staged <= next;
+         if (load) loadable <= d; else if (en) loadable <= loadable + 1;
+         if (load) held <= d;
+         if (load) busy <= 1; else if (en) busy <= 0;
+         if (en) done_valid <= other;
+         if (load) memory[at] <= d;
+       end`,
+    );
+    const outputs = design.design.ports.filter(({ direction }) => direction === "output");
+    const verdicts = outputs.map(({ name }) => [name, judgePowerUp(design, failure(name, seen)).verdict]);
+
+    expect(Object.fromEntries(verdicts)).toEqual({
+      counted: "confirmed",
+      wrapped: "confirmed",
+      staged: "confirmed",
+      done_valid: "confirmed",
+      loadable: "unconfirmed",
+      busy: "unconfirmed",
+      floating: "unconfirmed",
+      held: "note",
+      stored: "note",
+    });
+  });
+
+  it("is not confirmed under a reset that is only a guess, until the user declares it", async () => {
+    const ports = "input clear, output logic [3:0] a, b";
+    const body = "always_ff @(posedge clk) begin a <= a + 1; b <= clear ? 0 : b + 1; end";
+    const declared = "resets: [{ port: clear, active: high }]";
+
+    expect(judgePowerUp(await subject(ports, body), failure("a", seen))).toMatchObject({
+      verdict: "unconfirmed",
+      reason: expect.stringContaining("assumes that clear is an active-high reset"),
+    });
+    expect(judgePowerUp(await subject(ports, body, declared), failure("a", seen)).verdict).toBe("confirmed");
+  });
+});
+
+describe("a change during a stall", () => {
+  it("is confirmed only where no other input explains it and the port is surely data", async () => {
+    const design = await subject(
+      "input rst, mode, spare, out_ready, output logic out_valid, out_data, out_hint",
+      "always_ff @(posedge clk) {out_valid, out_data, out_hint} <= rst ? 0 : {3{mode}};",
+    );
+    const verdict = (signal: string, active: string[]) =>
+      judgeStall(design, failure(signal, { active_inputs: active })).verdict;
+
+    expect(verdict("out_data", [])).toBe("confirmed");
+    expect(verdict("out_valid", ["spare"])).toBe("confirmed");
+    expect(verdict("out_valid", ["mode"])).toBe("unconfirmed");
+    expect(verdict("out_hint", [])).toBe("unconfirmed");
+  });
+});
+
+describe("a failed assertion", () => {
+  const counter = (input: string) =>
+    `assert property (@(posedge clk) n < 9);\nalways_ff @(posedge clk) n <= rst ? 0 : n + 4'(${input});`;
+
+  it.each([
+    ["an enable", "en", "", {}, "confirmed"],
+    ["an input with no known protocol", "grant", "", {}, "unconfirmed"],
+    ["an input declared free", "grant", "free_inputs: [grant]", {}, "confirmed"],
+    ["stimulus that broke an assumption", "en", "", { after_broken_assumption: true }, "unconfirmed"],
+  ])("driven by %s", async (_name, input, dutYaml, evidence, verdict) => {
+    const design = await subject(`input rst, ${input}, output logic [3:0] n`, counter(input), dutYaml);
+    expect(judgeAssertion(design, failure("n", evidence)).verdict).toBe(verdict);
+  });
+});
