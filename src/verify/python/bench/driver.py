@@ -25,6 +25,13 @@ def _now() -> int:
     return round(get_sim_time("ps"))
 
 
+def _handle(dut: Any, name: str) -> Any:
+    try:
+        return dut[name]
+    except KeyError:
+        return dut[f"\\{name} "]  # Verilog's escaped form, as the simulator knows it
+
+
 def _elements(handle: Any, depth: int) -> list[Any]:
     """The vectors that make up a port, lowest index first."""
     if depth == 0:
@@ -37,7 +44,7 @@ class Bench:
 
     def __init__(self, dut: Any) -> None:
         self._handles = {
-            name: _elements(dut[port.hdl_name], len(port.dimensions))
+            name: _elements(_handle(dut, port.hdl_name), len(port.dimensions))
             for name, port in DESIGN.ports.items()
         }
         self._clocks = {clock.port: clock for clock in DESIGN.clocks}

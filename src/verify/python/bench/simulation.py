@@ -96,7 +96,7 @@ class Simulation:
                 "timeout", f"The test was still running after {self.timeout:g} s. {advice}"
             )
         else:
-            failure = _judge(folder / "results.xml", log, record)
+            failure = _judge(_test_case(folder / "results.xml", test), log, record)
         return Outcome(
             folder=cwd,
             log=log,
@@ -150,9 +150,16 @@ def _read_record(path: Path) -> dict[str, Any]:
     return record
 
 
-def _judge(results: Path, log: str, record: dict[str, Any]) -> Failure | None:
+def _test_case(results: Path, test: str) -> ElementTree.Element | None:
+    """The result of a test that really ran. cocotb lists the module's other tests as skipped."""
+    if not results.exists():
+        return None
+    cases = ElementTree.parse(results).iter("testcase")
+    return next((c for c in cases if c.get("name") == test and c.find("skipped") is None), None)
+
+
+def _judge(case: ElementTree.Element | None, log: str, record: dict[str, Any]) -> Failure | None:
     """The simulator exits 0 whatever happens, so only a test case in the results is a pass."""
-    case = ElementTree.parse(results).find(".//testcase") if results.exists() else None
     if case is None:
         return Failure("crash", f"The simulation ended with no result:\n{log[-MESSAGE_LENGTH:]}")
     problem = next((child for child in case if child.tag in ("failure", "error")), None)

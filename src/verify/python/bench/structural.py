@@ -88,6 +88,11 @@ def _fail(trace: Trace, failure: Failure) -> None:
     raise SimulationError(replace(failure, waveform=trace.outcome.waveform, evidence=evidence))
 
 
+def _skip_unless_run(trace: Trace) -> None:
+    if not trace.samples:
+        pytest.skip("the simulation stopped before any stimulus")
+
+
 def test_stimulus(simulation: Simulation) -> None:
     """The simulation runs to its end."""
     trace = _trace(simulation, "zeros")
@@ -101,10 +106,8 @@ def test_assertion(simulation: Simulation, place: str) -> None:
     trace = _trace(simulation, "zeros")
     for failure in trace.outcome.assertion_failures:
         if failure.place == place:
-            first = next(iter(trace.samples.values()), [])
-            idle_until = time_of(first[: stimulus.IDLE_CYCLES][-1]) if first else 0
-            idle = (failure.time_ps or 0) <= idle_until
-            _fail(trace, replace(failure, evidence={"while_idle": idle}))
+            _fail(trace, failure)
+    _skip_unless_run(trace)
 
 
 @pytest.mark.parametrize("output", OUTPUTS)
@@ -113,6 +116,8 @@ def test_power_up(simulation: Simulation, output: str) -> None:
     port = DESIGN.ports[output]
     baseline = _trace(simulation, "zeros")
     others = [_trace(simulation, power_up, attempt) for power_up, attempt in OTHER_POWER_UPS]
+    for trace in (baseline, *others):
+        _skip_unless_run(trace)
     found = [(other, _first_difference(port, baseline, other)) for other in others]
     failures = [(other, failure) for other, failure in found if failure]
     if failures:
