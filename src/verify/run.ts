@@ -1,5 +1,5 @@
 import { isUserError, UserError } from "../protocol/errors";
-import { inlineCode } from "../protocol/markdown";
+import { escapeMarkdown, inlineCode } from "../protocol/markdown";
 import type { Status } from "../protocol/parts";
 import type { ModelConfig } from "../protocol/settings";
 import type { VerifyReport, VerifyRequest } from "../protocol/verify";
@@ -99,6 +99,8 @@ function showConclusion({ job, flow }: Work, conclusion: Conclusion, report: str
   const { run, design } = job;
   showGoal(job, flow?.stop?.status ?? "completed");
   const next = flow?.stop ? " Resume goes on from that stage." : "";
+  const notes = [...design.notes, ...(job.structural?.notes ?? [])].map((note) => `- ${escapeMarkdown(note)}`);
+  if (notes.length > 0) run.stream.put("notes", { type: "text", text: notes.join("\n"), view: { kind: "notice" } });
   // A resumed run concludes again, below its earlier conclusion.
   run.stream.say(`${summarise(design.top, conclusion)}\n\nThe report is ${inlineCode(report)}.${next}`, {
     kind: "outcome",

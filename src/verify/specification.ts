@@ -18,7 +18,9 @@ export type Specification = {
 
 /** A quotation shorter than this could be found in any document. */
 const MIN_QUOTE_LETTERS = 12;
-const NEVER_A_SPECIFICATION = /^(changelog|changes|contributing|licen[cs]e|code_of_conduct|security|agents|claude)\./i;
+const FEW_MODULES = 3;
+const DOCUMENT = /\.(md|markdown)$|^readme(\.(txt|rst))?$/i;
+const NEVER_A_SPECIFICATION = /^(changelog|changes|contributing|licen[cs]e|code_of_conduct|security|agents)\./i;
 
 /** The file that the user named, else Markdown beside the module, else the module's comments. */
 export async function findSpecification(
@@ -53,31 +55,40 @@ export function quotes(specification: Specification, quote: string): boolean {
   return letters >= MIN_QUOTE_LETTERS && plain(specification.text).includes(wanted);
 }
 
-async function markdownBeside(
-  workspace: Workspace,
-  { top, file }: Pick<Design, "top" | "file">,
-): Promise<string | undefined> {
-  const folder = posix.dirname(file);
+async function markdownBeside(workspace: Workspace, design: Pick<Design, "top" | "file">): Promise<string | undefined> {
+  const folder = posix.dirname(design.file);
   const names = (await readdir(workspace.absolute(folder))).sort();
-  const ranked: { path: string; rank: number }[] = [];
-  for (const name of names.filter((each) => /\.(md|markdown)$|^readme(\.(txt|rst))?$/i.test(each))) {
-    const path = posix.join(folder, name);
-    if (NEVER_A_SPECIFICATION.test(name) || workspace.isWithheld(workspace.absolute(path))) continue;
-    const text = await readIfPresent(workspace, path).catch(() => undefined);
-    if (!text?.trim()) continue;
-    const stem = name.toLowerCase().replace(/\.\w+$/, "");
-    const isAboutSibling = names.some(
-      (other) =>
-        other !== posix.basename(file) && /\.s?v$/.test(other) && other.toLowerCase().replace(/\.\w+$/, "") === stem,
-    );
-    const tests = [
-      stem.replace(/[_.-]?spec(ification)?$/, "") === top.toLowerCase(),
-      /^spec(ification)?$/.test(stem),
-      stem === "readme",
-      !isAboutSibling && text.includes(top),
-      !isAboutSibling,
-    ];
-    if (tests.includes(true)) ranked.push({ path, rank: tests.indexOf(true) });
+  const modules = names.filter((name) => /\.s?v$/i.test(name)).map(stemOf);
+  const ranked: { file: string; rank: number }[] = [];
+  for (const name of names.filter((each) => DOCUMENT.test(each) && !NEVER_A_SPECIFICATION.test(each))) {
+    const file = posix.join(folder, name);
+    if (workspace.isWithheld(workspace.absolute(file))) continue;
+    const text = await readIfPresent(workspace, file).catch(() => undefined);
+    const rank = text?.trim() ? rankDocument(stemOf(name), text, design, modules) : undefined;
+    if (rank !== undefined) ranked.push({ file, rank });
   }
-  return ranked.sort((a, b) => a.rank - b.rank)[0]?.path;
+  return ranked.sort((a, b) => a.rank - b.rank)[0]?.file;
+}
+
+/** Lower is likelier to be the specification. Undefined for a document about something else. */
+function rankDocument(
+  stem: string,
+  text: string,
+  design: Pick<Design, "top" | "file">,
+  modules: string[],
+): number | undefined {
+  const top = design.top.toLowerCase();
+  const subject = stem.replace(/[_.-]?spec(ification)?$/, "");
+  if (subject === top || subject === stemOf(posix.basename(design.file))) return 0;
+
+  const namesModule = text.toLowerCase().includes(top);
+  // The README of a whole library would leave the model nothing to work from once the RTL is hidden.
+  if (modules.includes(subject) || (modules.length > FEW_MODULES && !namesModule)) return undefined;
+  if (subject === "") return 1;
+  if (stem === "readme") return 2;
+  return namesModule ? 3 : 4;
+}
+
+function stemOf(name: string): string {
+  return posix.parse(name).name.toLowerCase();
 }

@@ -52,7 +52,6 @@ function describeMission(job: Job, stage: Stage): string {
   const hidden = hidesRtl(job, stage);
   return loadPrompt("verify/mission", {
     mission: flow.mission,
-    top: design.top,
     out: design.outDir,
     rtl: hidden ? loadPrompt("verify/rtl-hidden") : listFiles([design.file, ...rtlFiles(design)]),
     specification: specification.file ?? loadPrompt("verify/no-specification", { file: design.file }),

@@ -78,7 +78,10 @@ export async function judgeStage(job: Job, { key, stage }: Pick<Visit, "key" | "
     "Check",
     { stage: stage.name },
     () => runGate(job, stage, undefined),
-    (result) => ({ success: result.passed, summary: result.passed ? result.message : result.error }),
+    (result) => ({
+      success: result.passed,
+      summary: result.passed ? result.message : [result.error, result.details].filter(Boolean).join("\n\n"),
+    }),
   );
   if (!verdict.passed) return { kind: "stuck", reason: `With no model, only its gate was run: ${verdict.error}` };
   return verdict.question ? { kind: "review", question: verdict.question } : { kind: "passed" };

@@ -18,7 +18,7 @@ async function gates(checkers: Record<string, object>, files: Record<string, str
     const chosen = job.flow.stages.find((each) => each.name === name);
     if (!chosen) throw new Error(`No stage ${name}`);
     const verdict = await runGate(job, chosen, undefined);
-    return verdict.passed ? `PASS ${verdict.message}` : `FAIL ${verdict.error}`;
+    return verdict.passed ? `PASS ${verdict.message}` : `FAIL ${verdict.error}${verdict.details ?? ""}`;
   }
   return { job, check };
 }
@@ -200,9 +200,11 @@ describe("checkers that simulate", () => {
       /counter.sv:8 \(reachable\)/,
     );
     expect(await check("hits", { "test_a.py": COUNTS })).toMatch(/^PASS/);
-    expect(await check("lines", { "uncovered.md": "" })).toMatch(/^FAIL.*\n- counter.sv:6: count <= 3;$/);
-    expect(await check("lines", { "uncovered.md": "- counter.sv:6: STEP is 1." })).toMatch(
-      /^PASS.*1 more are explained/,
+    expect(await check("lines", { "uncovered.md": "" })).toMatch(
+      /^FAIL.*\n- counter.sv:5: .*\n- counter.sv:6: count <= 3;$/,
+    );
+    expect(await check("lines", { "uncovered.md": "- counter.sv:5-6: STEP is 1." })).toMatch(
+      /^PASS.*2 more are explained/,
     );
     expect(await check("toffee")).toMatch(/^PASS/);
   });

@@ -29,7 +29,10 @@ describe("the default flow", () => {
     expect(JSON.parse(read(`${dir}/finding.json`)).evidence).toMatchObject({
       test: "test_directed.py::test_earn_while_full",
       seed: 1,
-      failure: { signal: "level", expected: "0xa", actual: "9", timeNs: expect.any(Number) },
+      signal: "level",
+      expected: "0xa",
+      actual: "9",
+      timeNs: expect.any(Number),
     });
     expect(read(`${dir}/waveform.vcd`)).toContain("$enddefinitions");
 

@@ -2,7 +2,7 @@ import type { ScriptedModel, ScriptedReply } from "../support/scripted-model";
 
 type Call = NonNullable<ScriptedReply["calls"]>[number];
 
-/** With STEP at 1, the branch on line 6 cannot run. The counter wraps, where its README says that it saturates. */
+/** With STEP at 1, the branch on lines 5 and 6 cannot run. The counter wraps, where its README says that it saturates. */
 export const COUNTER = {
   "counter.sv": `module counter #(parameter int STEP = 1) (input logic clk, input logic rst, input logic up, output logic [1:0] count);
   always_ff @(posedge clk) begin

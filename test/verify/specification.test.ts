@@ -16,6 +16,7 @@ describe("findSpecification", () => {
     [["rtl/README.md", "rtl/fifo_spec.md", "rtl/a.md"], "rtl/fifo_spec.md"],
     [["rtl/readme.md", "rtl/a.md"], "rtl/readme.md"],
     [["rtl/notes.md", "rtl/CHANGELOG.md"], "rtl/notes.md"],
+    [["rtl/README.md", "rtl/a.v", "rtl/b.v", "rtl/c.sv"], undefined],
     [["rtl/uart.md", "rtl/uart.v", "rtl/empty.md", "README.md"], undefined],
   ])("among %j chooses %s", async (names, expected) => {
     expect((await find(names)).file).toBe(expected);

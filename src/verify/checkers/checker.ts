@@ -8,9 +8,10 @@ export type Gate = { job: Job; stage: Stage; evidence: Evidence };
 
 export type Verdict =
   /** `question` is put to the user before the stage closes. */
-  | { passed: true; message: string; question?: string }
-  /** `error` tells the agent what to do. `failedPatterns` are the files or output patterns concerned. */
-  | { passed: false; error: string; failedPatterns: string[] };
+  { passed: true; message: string; question?: string } | Refusal;
+
+/** `error` tells the agent what to do, and `failedPatterns` to what. `details` is longer evidence, such as tables. */
+export type Refusal = { passed: false; error: string; failedPatterns: string[]; details?: string };
 
 /** Decides one condition for closing a stage. Stage files name it in `clss`. */
 export type Checker = {
@@ -35,7 +36,7 @@ export function pass(message: string): Verdict {
 const MAX_ITEMS = 40;
 
 /** A refusal: what to do, then the items that it concerns, one to a line. */
-export function refuse(advice: string, items: string[] = [], failedPatterns: string[] = []): Verdict {
+export function refuse(advice: string, items: string[] = [], failedPatterns: string[] = []): Refusal {
   const more = items.length > MAX_ITEMS ? [`and ${items.length - MAX_ITEMS} more`] : [];
   const list = [...items.slice(0, MAX_ITEMS), ...more].map((item) => `- ${item}`);
   return { passed: false, error: [advice, ...list].join("\n"), failedPatterns };

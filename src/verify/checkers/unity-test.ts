@@ -101,7 +101,7 @@ async function checkOutcomes(run: TestRun, { job, evidence }: Gate): Promise<Ver
     `Failing tests that no bug record explains: ${ids.length}. Where the test or the reference model is wrong, fix it. ` +
     `Where the design is wrong, keep the test and cite it in ${file} as <TC-${ids[0]}>` +
     (bugs.length > 0 ? ", under the bug that it shows." : `, in a record of this form:\n${RECORD_FORM}`);
-  return refuse(`${advice}\n\n${describeFailures(unexplained, job.design)}`, [], ids);
+  return { ...refuse(advice, [], ids), details: describeFailures(unexplained, job.design) };
 }
 
 const RECORD_FORM = [

@@ -55,7 +55,7 @@ function describeBug({ record, failures }: Bug): Block[] {
   const { message, timeNs, recentCycles } = test?.failure ?? {};
   return [
     `The cause and the line are the model's reading: ${escapeMarkdown(record.cause)}`,
-    `With seed ${test?.seed}${timeNs === undefined ? "" : `, at ${timeNs} ns`}:`,
+    `With seed ${test?.seed}${timeNs === undefined ? "" : `, the test stops at ${timeNs} ns`}:`,
     codeBlock(join([message, recentCycles])),
     test && `To see it again:\n\n${codeBlock(test.reproduce, "sh")}`,
   ];

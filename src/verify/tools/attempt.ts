@@ -45,10 +45,7 @@ export async function attemptGate(
     error: [verdict.error, ...advice].filter(Boolean).join("\n\n"),
     failed_patterns: verdict.failedPatterns,
   };
-  return { success: false, summary: JSON.stringify(data), data, stop: session.ending !== undefined };
-}
-
-export function passed(message: string): ToolOutcome {
-  const data = { success: true, message };
-  return { success: true, summary: JSON.stringify(data), data };
+  // Tables of port values are easier to read outside a JSON string.
+  const summary = [JSON.stringify(data), verdict.details].filter(Boolean).join("\n\n");
+  return { success: false, summary, data, stop: session.ending !== undefined };
 }

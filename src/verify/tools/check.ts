@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineTool } from "../../agent/tool";
-import { attemptGate, passed, VERDICT_LIMIT } from "./attempt";
+import { attemptGate, VERDICT_LIMIT } from "./attempt";
 import type { StageSession } from "./stage-session";
 
 export const checkTool = defineTool({
@@ -10,5 +10,9 @@ export const checkTool = defineTool({
   parameters: z.object({}),
   summaryLimit: VERDICT_LIMIT,
   repeatable: true,
-  run: (_, session: StageSession) => attemptGate(session, ({ message }) => passed(message)),
+  run: (_, session: StageSession) =>
+    attemptGate(session, ({ message }) => {
+      const data = { success: true, message };
+      return { success: true, summary: JSON.stringify(data), data };
+    }),
 });

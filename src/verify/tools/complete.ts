@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool } from "../../agent/tool";
 import { positionOf } from "../tips";
-import { attemptGate, passed, VERDICT_LIMIT } from "./attempt";
+import { attemptGate, VERDICT_LIMIT } from "./attempt";
 import type { StageSession } from "./stage-session";
 
 /** Ends the agent's turn on a pass. The graph then saves the progress, and adds the next stage's tips to this result. */
@@ -16,9 +16,7 @@ export const completeTool = defineTool({
     attemptGate(session, ({ message, question }) => {
       session.ending = question ? { kind: "review", question } : { kind: "passed" };
       const stage = `Stage ${positionOf(session.job, session.stage)}`;
-      return {
-        ...passed(question ? `${stage} now waits for the user's approval.` : `${stage} is complete. ${message}`),
-        stop: true,
-      };
+      const summary = question ? `${stage} now waits for the user's approval.` : `${stage} is complete. ${message}`;
+      return { success: true, summary, stop: true };
     }),
 });
