@@ -9,7 +9,8 @@ import { counted, describeCoverage } from "./wording";
 /** Why the run shows too little to call the function clean. Undefined if it shows enough. */
 function shortfall({ limits }: Job, state: FuzzState): string | undefined {
   const { best, built, run, contextAnalysis } = state;
-  if (run?.status === "crashed" && !contextAnalysis) return `A crash could not be analysed: ${run.crash.message}.`;
+  if (run?.status === "crashed" && !contextAnalysis)
+    return `A crash could not be analysed: ${run.crash.kind}, ${run.crash.message}.`;
   if (best) {
     const stubs = best.coverage.reachedStubs;
     if (stubs.length === 0 || best.percent >= limits.coverageTarget) return undefined;

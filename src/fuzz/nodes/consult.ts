@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { askForAnswer } from "../../agent/answer";
 import { loadPrompt } from "../../agent/prompts";
 import { codeTools } from "../../agent/tools";
+import { ModelError } from "../../model/model";
 import { codeBlock } from "../../protocol/markdown";
 import { type Job, stepKey } from "../job";
 import type { FunctionAnalysis, Harness } from "../languages/language";
@@ -25,26 +26,34 @@ export async function consult<Schema extends z.ZodObject>(
   { node, variables, schema }: Consultation<Schema>,
 ): Promise<{ answer: z.output<Schema> | undefined; update: Update }> {
   const { model, workspace } = run;
+  const noted = (note: string): Update => ({ notes: [...state.notes, note] });
   if (!model) return { answer: undefined, update: {} };
   if (workspace.isWithheld(workspace.absolute(subject.target.file))) {
     const note = `${subject.target.file} is withheld from models, so the rules did all the work.`;
-    return { answer: undefined, update: { notes: [...state.notes, note] } };
+    return { answer: undefined, update: noted(note) };
   }
 
   const question = loadPrompt(`fuzz/${node.replace("_", "-")}`, variables);
-  const { answer, history } = await askForAnswer(
-    { ...run, model },
-    {
-      key: stepKey(state),
-      system: loadPrompt("fuzz/system", { target: describeSite(subject.target) }),
-      tools: codeTools,
-      context: run,
-      history: [...(state.histories[node] ?? []), { role: "user", text: question }],
-      schema,
-    },
-  );
-  const notes = answer ? state.notes : [...state.notes, `The model gave no answer as ${node}, so the rules' stands.`];
-  return { answer, update: { histories: { ...state.histories, [node]: history }, notes } };
+  try {
+    const { answer, history } = await askForAnswer(
+      { ...run, model },
+      {
+        key: stepKey(state),
+        system: loadPrompt("fuzz/system", { target: describeSite(subject.target) }),
+        tools: codeTools,
+        context: run,
+        history: [...(state.histories[node] ?? []), { role: "user", text: question }],
+        schema,
+      },
+    );
+    const update = answer ? {} : noted(`The model gave no answer as ${node}, so the rules did that step.`);
+    return { answer, update: { ...update, histories: { ...state.histories, [node]: history } } };
+  } catch (error) {
+    // With a crash in hand or a bug found, the result matters more than the model's failure.
+    const hasResult = state.run?.status === "crashed" || state.findings.some(({ verdict }) => verdict === "confirmed");
+    if (!(error instanceof ModelError) || !hasResult) throw error;
+    return { answer: undefined, update: noted(`The model failed, and the rules went on without it. ${error.message}`) };
+  }
 }
 
 export function describeAnalysis(analysis: FunctionAnalysis): string {

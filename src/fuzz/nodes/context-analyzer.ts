@@ -58,7 +58,7 @@ export async function contextAnalyzer(job: Job, state: FuzzState): Promise<Updat
   if ((await subject.blame(found)).fault === "harness") return harnessFault(state, reason);
 
   let reach = await subject.reach(found);
-  // What the rules have shown is saved before the model is asked, since that request may fail.
+  // What the rules have shown is saved before the model is asked, since the user may stop the run meanwhile.
   if (job.run.model && reach.feasible) await record(job, found, reach);
   const variables = {
     reproduction: await describeReproduction(job, found),

@@ -20,7 +20,7 @@ function describe(result: RunResult, executions: number): string {
   const ran = counted(executions, "input");
   switch (result.status) {
     case "crashed":
-      return `Crashed after ${ran}: ${result.crash.message}.`;
+      return `Crashed after ${ran}: ${result.crash.kind}, ${result.crash.message}.`;
     case "failed":
       return result.reason;
     case "round":

@@ -111,7 +111,8 @@ export function lonePointer(draft: Draft, call: Call, parameter: Variable, eleme
   if (isCharacter(element) && /\b(?:path|pathname|file|filename|fname)\b/.test(words(name))) {
     return local(draft, type, name, `faultline_file("${name}", ${takeInput(draft, name)})`);
   }
-  if (isCharacter(element) || (isByte(element) && call.contract?.terminated)) {
+  const isNamedAsText = element.kind === "integer" && /\b(?:c?str|string|text)\b/.test(words(name));
+  if (isCharacter(element) || (isByte(element) && (isNamedAsText || call.contract?.terminated))) {
     const next = fn.parameters[fn.parameters.indexOf(parameter) + 1];
     const shared = call.extents.find(
       ({ buffer, bound }) => buffer === next && /^(?:n|len|length|size|count)$/.test(bound.name),
@@ -120,7 +121,7 @@ export function lonePointer(draft: Draft, call: Call, parameter: Variable, eleme
       draft.guesses.push({ explains: "memory", text: `${shared.bound.name} may be the length of ${name} too.` });
     }
     if (!element.isConst)
-      draft.guesses.push({ explains: "memory", text: `${fn.name} is not told how much room ${name} has.` });
+      draft.guesses.push({ explains: "output", text: `${fn.name} is not told how much room ${name} has.` });
     return local(draft, type, name, `faultline_string(${takeInput(draft, name)})`);
   }
   draft.guesses.push({

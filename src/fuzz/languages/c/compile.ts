@@ -30,13 +30,14 @@ export class BuildError extends Error {
   }
 }
 
-/** A source file with the flags under which it compiles. */
+/** A compiled source file. */
 export interface Unit {
   file: string;
   flags: string[];
   externalHeaders: string[];
   source: Preprocessed;
-  digest: string;
+  /** The path of its object file. */
+  object: string;
 }
 
 function compileError(project: Project, output: string): BuildError {
@@ -59,7 +60,7 @@ function compileError(project: Project, output: string): BuildError {
 }
 
 /** Shows clang a UTF-8 copy in place of each file that is saved as UTF-16, under the file's own name. */
-export async function overlayFlags({ recoded, buildFolder }: Project): Promise<string[]> {
+async function overlayFlags({ recoded, buildFolder }: Project): Promise<string[]> {
   if (recoded.size === 0) return [];
   const roots = [];
   for (const [file, text] of recoded) {
@@ -78,39 +79,56 @@ async function scratchFile({ run }: Project, extension: string): Promise<string>
   return path.join(run.dir, randomUUID() + extension);
 }
 
-/** Finds the flags for a file and preprocesses it. `like` is the file whose stated flags it takes. */
-export async function prepareUnit(
+async function compileWith(project: Project, file: string, flags: string[]): Promise<Omit<Unit, "externalHeaders">> {
+  const instrument = [...SANITIZE, ...MEASURE, "-fcommon"];
+  const overlay = await overlayFlags(project);
+  const clang = async (args: string[], extension: string): Promise<string> => {
+    const output = await scratchFile(project, extension);
+    const result = await runTool(project, project.clang.clang, [
+      ...overlay,
+      ...instrument,
+      ...flags,
+      ...args,
+      file,
+      "-o",
+      output,
+    ]);
+    if (result.exitCode !== 0) throw compileError(project, result.stderr);
+    return output;
+  };
+
+  const preprocessed = await clang(["-E"], ".i");
+  const expanded = await readFile(preprocessed, "latin1");
+  await rm(preprocessed);
+  const { clang: compiler, version } = project.clang;
+  const digest = digestOf(compiler, version, ...instrument, ...flags, await sourceText(project, file), expanded);
+  const object = path.join(project.buildFolder, "objects", `${digest}.o`);
+  if (!existsSync(object)) {
+    const compiled = await clang([...UNDER_DRIVER, "-c"], ".o");
+    await mkdir(path.dirname(object), { recursive: true });
+    await rename(compiled, object);
+  }
+  return { file, flags, object, source: readPreprocessed(expanded, project.run.workspace.root) };
+}
+
+/**
+ * Finds the flags for a file and compiles it, unless the same content and headers were compiled so before.
+ * `like` is the file whose stated flags it takes.
+ */
+export async function compile(
   project: Project,
   file: string,
   like = file,
   extra: readonly string[] = [],
 ): Promise<Unit> {
-  const text = await sourceText(project, file);
   const stated = [...statedFlags(project, like), ...extra];
-  const includes = await inferIncludes(project, file, text, includeFolders(stated));
-  const base = [...DIALECT, ...stated, ...includes.flags];
-  const overlay = await overlayFlags(project);
-  const clang = (args: string[]) => runTool(project, project.clang.clang, [...overlay, ...SANITIZE, ...args, file]);
-
-  let flags = base;
-  const strict = await clang([...base, ...STRICT, "-fsyntax-only"]);
-  if (strict.exitCode !== 0) {
-    flags = [...base, ...LENIENT];
-    const lenient = await clang([...flags, "-fsyntax-only"]);
-    if (lenient.exitCode !== 0) throw compileError(project, lenient.stderr);
-  }
-  const output = await scratchFile(project, ".i");
-  const result = await clang([...flags, "-E", "-o", output]);
-  if (result.exitCode !== 0) throw compileError(project, result.stderr);
-  const expanded = await readFile(output, "latin1");
-  await rm(output);
-  return {
-    file,
-    flags,
-    externalHeaders: includes.external,
-    source: readPreprocessed(expanded, project.run.workspace.root),
-    digest: digestOf(project.clang.clang, project.clang.version, ...flags, text, expanded),
-  };
+  const includes = await inferIncludes(project, file, await sourceText(project, file), includeFolders(stated));
+  const flags = [...DIALECT, ...stated, ...includes.flags];
+  const unit = await compileWith(project, file, [...flags, ...STRICT]).catch((error: unknown) => {
+    if (error instanceof BuildError) return compileWith(project, file, [...flags, ...LENIENT]);
+    throw error;
+  });
+  return { ...unit, externalHeaders: includes.external };
 }
 
 /** Asks clang for the types of everything that a unit declares. */
@@ -126,40 +144,10 @@ export async function declarationsOf(project: Project, unit: Unit): Promise<Decl
   return readDeclarations(result.stdout, unit.source);
 }
 
-export interface ObjectFile {
-  unit: Unit;
-  path: string;
-  defines: Set<string>;
-}
-
-/** Compiles a unit, unless the same content was compiled with the same flags before. */
-export async function compileUnit(project: Project, unit: Unit): Promise<ObjectFile> {
-  const instrument = [...SANITIZE, ...MEASURE, ...UNDER_DRIVER];
-  const object = path.join(project.buildFolder, "objects", `${digestOf(unit.digest, ...instrument)}.o`);
-  if (!existsSync(object)) {
-    const draft = await scratchFile(project, ".o");
-    const args = [
-      ...(await overlayFlags(project)),
-      ...instrument,
-      ...unit.flags,
-      "-fcommon",
-      "-c",
-      unit.file,
-      "-o",
-      draft,
-    ];
-    const result = await runTool(project, project.clang.clang, args);
-    if (result.exitCode !== 0) throw compileError(project, result.stderr);
-    await mkdir(path.dirname(object), { recursive: true });
-    await rename(draft, object);
-  }
-  const { stdout } = await runTool(project, project.clang.nm, ["--extern-only", "--defined-only", object], {
-    outputLimit: AST_LIMIT,
-  });
+/** The symbols that a unit defines for others. */
+export async function definedSymbols(project: Project, { object }: Unit): Promise<Set<string>> {
+  const args = ["--extern-only", "--defined-only", object];
+  const { stdout } = await runTool(project, project.clang.nm, args, { outputLimit: AST_LIMIT });
   const symbols = stdout.match(/\S+$/gm) ?? [];
-  return {
-    unit,
-    path: object,
-    defines: new Set(process.platform === "darwin" ? symbols.map((name) => name.slice(1)) : symbols),
-  };
+  return new Set(process.platform === "darwin" ? symbols.map((name) => name.slice(1)) : symbols);
 }

@@ -1,4 +1,5 @@
-import type { CFunction } from "./declarations";
+import type { CFunction, Variable } from "./declarations";
+import type { Guess } from "./draft";
 import { type Extent, soundsLikeOutput } from "./roles";
 import { pointee } from "./types";
 
@@ -8,20 +9,35 @@ export interface Contract {
   terminated: boolean;
   leastLength: number;
   /** Conditions that a harness written by rule cannot promise to keep, as the comments word them. */
-  conditions: { text: string; aboutOutput: boolean }[];
+  conditions: Guess[];
 }
 
-const DEMAND =
-  /\b(?:must|shall|should|ha(?:s|ve) to|needs?|requires?|required|assume[sd]?|expect(?:s|ed)|callers?|preconditions?|pre|undefined|at least|at most|(?:longer|more|larger|fewer|less) than|multiple of|room for|(?:large|big) enough|trusted|validated|well-formed|unchecked|already|not? (?:bounds )?(?:check|validat)\w*|only (?:valid|call\w*))\b/i;
+const DEMAND = anyOf(
+  "must|shall|ha(?:s|ve) to|needs? to|requires?|required|assume[sd]?|expects|expected to|preconditions?|pre",
+  String.raw`should (?:be|have|point|hold|contain)|callers? (?:\w+ )?(?:ensures?|guarantees?|checks?|validates?|has|have|responsible)`,
+  String.raw`undefined behaviou?r|behaviou?r is undefined|trusted|validated|checked (?:by|before)|unchecked|well-formed`,
+  String.raw`not? (?:bounds )?(?:check|validat)\w*|only (?:valid|call\w*)|room for|(?:large|big) enough|multiple of`,
+);
+const BOUND = anyOf("at least|at most|(?:no|not|never) (?:longer|more|larger|fewer|less) than|exactly");
 const TERMINATED =
   /(?:nul|null|zero|0'?)[- ]?terminat|terminat\w+ (?:by |with )?(?:an? )?(?:nul|zero|'?\\0)|\bC[- ]string/i;
 const NEGATED = /\b(?:not|no|non|without|never)\b|n't/i;
-/** Duties that every harness keeps, and sentences that describe a result instead of asking for anything. */
-const HARMLESS =
-  /\b(?:free[ds]?|release[ds]?|owns?|outlive|remain valid|errors?|fails?|reject\w*)\b|^[@\\]?returns?\b/i;
-const ONLY_NOT_NULL = /(?:must |should |may |can)not be null|must be non-?null/gi;
-const ABOUT_INPUT =
-  /\b(?:input|buffer|string|data|length|bytes?|packet|frame|message|bounds|call\w* (?:first|before|after))\b/i;
+/** Duties that every harness keeps, and sentences that say what happens instead of asking for anything. */
+const HARMLESS = anyOf(
+  String.raw`free[ds]?|release[ds]?|owns?|outlive|remain|errors?|fails?|reject\w*|returns?|again|resume|not required`,
+);
+const ALWAYS_KEPT =
+  /(?:must |should |may |can)not be null|must (?:be (?:non-?null|(?:already )?allocated|provided)|already be allocated)/gi;
+const ABOUT_INPUT = anyOf(
+  "input|buffer|string|data|length|bytes?|packet|frame|message|array|bounds|called (?:first|before|after)",
+);
+const ABOUT_OUTPUT = anyOf("output|destination|result");
+const LOWER_BOUND = />=?|\b(?:at least|enough|multiple of|padd\w+|no (?:fewer|less))\b/i;
+const UPPER_BOUND_OR_CONTENT = /<|\b(?:at most|longer|larger|more than|exceed|valid\w*|trusted)\b/i;
+
+function anyOf(...alternatives: string[]): RegExp {
+  return new RegExp(String.raw`\b(?:${alternatives.join("|")})\b`, "i");
+}
 
 /** The comment that documents the declaration at `line`: the one above it, else one that hangs below it. */
 export function commentAt(source: string, line: number): string {
@@ -29,14 +45,13 @@ export function commentAt(source: string, line: number): string {
   let first = line - 1;
   // The return type and attributes may stand on lines of their own.
   while (first > 0 && /^\s*\w[^;{}]*$/.test(lines[first - 1] ?? "") && !lines[first - 1]?.includes("*/")) first--;
-  const above = lines
-    .slice(Math.max(0, first - 120), first)
-    .join("\n")
-    .trimEnd();
+  const above = lines.slice(Math.max(0, first - 120), first).join("\n");
   const rest = lines.slice(line - 1, line + 120).join("\n");
   const below =
     /^[^;{]*;(?:[ \t]*(\/\/.*|\/\*.*\*\/)|[ \t]*\n[ \t]*(\/\*(?:(?!\*\/)[\s\S])*\*\/)[ \t]*\n[ \t]*\n)/.exec(rest);
-  return [trailingComment(above), below?.[1] ?? below?.[2] ?? ""]
+  // A comment that touches the declaration before it, and is set off from this one, belongs to that one.
+  const isTheirs = /;[ \t]*\n[ \t]*\/\*(?:(?!\*\/)[\s\S])*\*\/[ \t]*\n\s*$/.test(above);
+  return [isTheirs ? "" : trailingComment(above.trimEnd()), below?.[1] ?? below?.[2] ?? ""]
     .join("\n\n")
     .replace(/^[ \t]*(?:\/\/+!?|\/\*+!?|\*+(?!\/))|\*+\/[ \t]*$/gm, "")
     .trim();
@@ -52,51 +67,67 @@ function trailingComment(text: string): string {
   return lines.slice(lines.findLastIndex((line) => !/^\s*\/\//.test(line)) + 1).join("\n");
 }
 
+function sentencesOf(comments: string): string[] {
+  const sentences = comments.split(/(?<=[.;])\s+|\n\s*\n|\n(?=\s*(?:[@\\]\w|\w+ ?: ))/);
+  return sentences.map((text) => text.replace(/\s+/g, " ").trim());
+}
+
+/** The parameters that a sentence names, in the order in which it does. */
+function namedIn(sentence: string, fn: CFunction): Variable[] {
+  const named = sentence
+    .split(/\W+/)
+    .flatMap((word) =>
+      fn.parameters.filter(({ name, declaredName }) => word !== "a" && (word === name || word === declaredName)),
+    );
+  return [...new Set(named)];
+}
+
+function asksForSomething(sentence: string, named: readonly Variable[]): boolean {
+  if (HARMLESS.test(sentence) || (named.length === 0 && !ABOUT_INPUT.test(sentence))) return false;
+  const states =
+    BOUND.test(sentence) || (named.length > 0 && /\w\W? ?[<>]=? ?\w/.test(sentence.replace(/->|<\w+>/g, "")));
+  return DEMAND.test(sentence) || (states && !/\b(?:will|if|when|reads|writes|copies|stores|parses)\b/i.test(sentence));
+}
+
 /** Reads the contract from the function's comments and from the assertions in its body. */
 export function readContract(fn: CFunction, comments: string, extents: Extent[]): Contract {
   const contract: Contract = { terminated: false, leastLength: 0, conditions: [] };
-  const input = extents.find(({ buffer }) => !soundsLikeOutput(buffer));
-  const sentences = comments
-    .split(/(?<=[.;])\s+|\n\s*\n|\n(?=\s*[@\\]\w)/)
-    .map((text) => text.replace(/\s+/g, " ").trim());
+  const inputs = extents.filter(({ buffer }) => !soundsLikeOutput(buffer));
+  const input = inputs.find(({ buffer }) => pointee(buffer.type)?.isConst) ?? inputs[0];
+  const isInput = (parameter: Variable) => parameter === input?.buffer || parameter === input?.bound;
+  const isOutput = (parameter: Variable): boolean => {
+    const buffer = extents.find(({ bound }) => bound === parameter)?.buffer ?? parameter;
+    const target = pointee(buffer.type);
+    return !isInput(buffer) && target?.isConst === false && (extents.length > 0 || soundsLikeOutput(buffer));
+  };
 
-  for (const sentence of sentences) {
-    const named = fn.parameters.filter(({ name }) => mentions(sentence, name));
-    const isWritten = (parameter: (typeof named)[number]) =>
-      pointee(parameter.type)?.isConst === false && parameter !== input?.buffer;
-    const aboutOutput = named.some(isWritten) || /\b(?:output|destination|result)\b/i.test(sentence);
-    const namesInput = named.some((parameter) => pointee(parameter.type)?.isConst || parameter === input?.buffer);
-    if (TERMINATED.test(sentence) && (namesInput || !aboutOutput)) {
+  for (const text of sentencesOf(comments)) {
+    const sentence = text.replace(ALWAYS_KEPT, "");
+    const named = namedIn(sentence, fn);
+    const aboutOutput = named[0] ? isOutput(named[0]) : ABOUT_OUTPUT.test(sentence);
+    if (TERMINATED.test(sentence) && !(aboutOutput && named.every(isOutput))) {
       contract.terminated ||= !NEGATED.test(sentence);
-      if (!/at (?:least|most)|than/.test(sentence)) continue;
+      if (!BOUND.test(sentence)) continue;
     }
-    const demand = sentence.replace(ONLY_NOT_NULL, "");
-    const compares = named.length > 0 && /[<>]=?\s*\w/.test(demand.replace(/->|<\w+>/g, ""));
-    if (!(DEMAND.test(demand) || compares) || HARMLESS.test(demand)) continue;
-    if (named.length === 0 && !ABOUT_INPUT.test(demand)) continue;
-    if (extents.some((extent) => restatesExtent(demand, extent, named.length))) continue;
+    if (!asksForSomething(sentence, named) || extents.some((extent) => restatesExtent(sentence, extent, named)))
+      continue;
 
-    const least = /(?:at least|>=) (\d+)(?: bytes?| characters?)?(?: long)?[.;]?$/.exec(demand);
-    const isOnlyAboutInput = named.every((parameter) => parameter === input?.buffer || parameter === input?.bound);
-    if (least && input && !aboutOutput && isOnlyAboutInput && !/\band\b/.test(demand)) {
+    const least = /(?:at least|>=) (\d+)(?: bytes?| characters?)?(?: long)?[.;]?$/.exec(sentence);
+    if (least && input && !aboutOutput && named.every(isInput) && !/\band\b/.test(sentence)) {
       contract.leastLength = Math.max(contract.leastLength, Number(least[1]));
-    } else {
-      contract.conditions.push({ text: sentence, aboutOutput: aboutOutput && !namesInput });
+      continue;
     }
+    const isLowerBound = named.every(isInput) && LOWER_BOUND.test(sentence) && !UPPER_BOUND_OR_CONTENT.test(sentence);
+    contract.conditions.push({ text, explains: aboutOutput ? "output" : isLowerBound ? "memory" : "all" });
   }
   if (input) contract.leastLength = Math.max(contract.leastLength, assertedLeast(fn, input.bound.name));
   return contract;
 }
 
-/** Whether the text has `name` as a word. The article "a" is not a parameter. */
-export function mentions(text: string, name: string): boolean {
-  return name !== "a" && text.split(/\W+/).includes(name);
-}
-
 /** "`data` must point to `size` bytes" asks for nothing that the harness does not do. */
-function restatesExtent(sentence: string, { buffer, bound }: Extent, namedCount: number): boolean {
+function restatesExtent(sentence: string, { buffer, bound }: Extent, named: readonly Variable[]): boolean {
   const isPlain = !/[-+*/<>\d]|\b(?:valid|multiple|even|power|plus|twice)\b/.test(sentence);
-  return isPlain && namedCount === 2 && mentions(sentence, buffer.name) && mentions(sentence, bound.name);
+  return isPlain && named.length === 2 && named.includes(buffer) && named.includes(bound);
 }
 
 function assertedLeast(fn: CFunction, length: string): number {

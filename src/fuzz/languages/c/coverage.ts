@@ -41,9 +41,9 @@ function parseLcov(text: string): Map<string, FileCounts> {
 }
 
 /** The user's definitions in the fuzzer that the target can reach, each once. */
-export function reachableCode(project: Project, { harness, objects }: Executable, target: string): PlacedDefinition[] {
-  const all = [harness, ...objects]
-    .flatMap(({ unit }) => unit.source.definitions)
+export function reachableCode(project: Project, { harness, units }: Executable, target: string): PlacedDefinition[] {
+  const all = [harness, ...units]
+    .flatMap((unit) => unit.source.definitions)
     .filter(({ file }) => isUserCode(project, file));
   const distinct = new Map(
     all.map((definition) => [`${definition.file}:${definition.line}:${definition.name}`, definition]),

@@ -5,8 +5,10 @@ import { type CType, parseType } from "./types";
 export interface Variable {
   name: string;
   type: CType;
+  /** Its name in the header, which is the one that the header's comments use. */
+  declaredName?: string | undefined;
   /** The `16` of `key[16]`, which the type alone has lost. */
-  arrayLength?: string;
+  arrayLength?: string | undefined;
 }
 
 export interface CFunction {
@@ -67,7 +69,7 @@ export function readDeclarations(json: string, source: Preprocessed): Declaratio
     return {
       name: node.name ?? `argument${index + 1}`,
       type: parseType(node.type?.qualType ?? "", typedefs),
-      ...(bound?.[1]?.trim() ? { arrayLength: bound[1].trim() } : {}),
+      arrayLength: bound?.[1]?.trim() || undefined,
     };
   };
 
@@ -91,7 +93,9 @@ export function readDeclarations(json: string, source: Preprocessed): Declaratio
       declarations.functions.set(node.name, {
         name: node.name,
         returns: type.kind === "function" ? type.returns : type,
-        parameters: earlier?.places.some((seen) => seen.defines) ? earlier.parameters : withBounds(parameters, earlier),
+        parameters: earlier?.places.some((seen) => seen.defines)
+          ? earlier.parameters
+          : withPrototype(parameters, earlier),
         variadic: node.variadic ?? false,
         isStatic: node.storageClass === "static" || (earlier?.isStatic ?? false),
         places: [...(earlier?.places ?? []), { file: place.file, line: place.line, defines }],
@@ -102,11 +106,11 @@ export function readDeclarations(json: string, source: Preprocessed): Declaratio
   return declarations;
 }
 
-/** A prototype may give an array's length where the definition has a plain pointer. */
-function withBounds(parameters: Variable[], earlier: CFunction | undefined): Variable[] {
+/** A prototype may have other names than the definition, and an array's length where that has a plain pointer. */
+function withPrototype(parameters: Variable[], earlier: CFunction | undefined): Variable[] {
   return parameters.map((parameter, index) => {
     const arrayLength = parameter.arrayLength ?? earlier?.parameters[index]?.arrayLength;
-    return arrayLength ? { ...parameter, arrayLength } : parameter;
+    return { ...parameter, declaredName: earlier?.parameters[index]?.name, arrayLength };
   });
 }
 

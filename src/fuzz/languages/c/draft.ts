@@ -1,10 +1,15 @@
 /** Something that the rules had to assume, and the crashes that the assumption could explain. */
 export interface Guess {
   /**
-   * `setup`: null dereferences and the like. `state`: all but plain overruns. `memory`: overruns of the harness's buffers.
-   * `number`: whatever depends on the number's value, which `position` joins with `memory`. `all`: any crash.
+   * - `setup`: null dereferences and the like
+   * - `state`: anything but an overrun of the input or of the stack
+   * - `memory`: an overrun of any buffer that the harness made
+   * - `output`: the same, except for reading past the input
+   * - `number`: whatever depends on the number's value
+   * - `position`: both `number` and `memory`
+   * - `all`: any crash
    */
-  explains: "setup" | "state" | "memory" | "number" | "position" | "all";
+  explains: "setup" | "state" | "memory" | "output" | "number" | "position" | "all";
   text: string;
 }
 

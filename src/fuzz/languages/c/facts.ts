@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { FunctionAnalysis, Site } from "../language";
 import { type Caller, checksArgument, findCallers } from "./callers";
-import { BuildError, declarationsOf, prepareUnit, type Unit } from "./compile";
+import { BuildError, compile, declarationsOf, type Unit } from "./compile";
 import { configure } from "./configure";
 import { type Contract, commentAt, readContract } from "./contract";
 import type { CFunction, Declarations } from "./declarations";
@@ -10,7 +10,7 @@ import { implementationMacro } from "./flags";
 import { lineFinder, outline } from "./outline";
 import { reachableFrom } from "./preprocessed";
 import { type Project, sourceText } from "./project";
-import { findExtents } from "./roles";
+import { findExtents, isFlags } from "./roles";
 
 const PRIVATE_HEADER = /(?:^|[/_.-])(?:internals?|int|priv\w*|impl|details?)(?:[/_.-]|$)/i;
 const MOST_SOURCE_LINES = 150;
@@ -36,7 +36,7 @@ export interface Facts extends ParsedFile {
 export async function parseFile(project: Project, file: string): Promise<ParsedFile | BuildError> {
   try {
     const macro = implementationMacro(file, await sourceText(project, file));
-    const unit = await prepareUnit(project, file, file, macro ? [`-D${macro}`] : []);
+    const unit = await compile(project, file, file, macro ? [`-D${macro}`] : []);
     return { unit, declarations: await declarationsOf(project, unit) };
   } catch (error) {
     if (!(error instanceof BuildError)) throw error;
@@ -71,6 +71,13 @@ function whyShielded(
   return allCheck ? `Every caller of ${fn.name} checks its arguments first, and may rule this input out.` : undefined;
 }
 
+/** A flag such as `X_NULLTERM` tells the function to go by the terminator, and the harness may well set it. */
+async function hasTerminatorFlag(project: Project, fn: CFunction): Promise<boolean> {
+  if (!fn.parameters.some((parameter) => parameter.type.kind === "enum" || isFlags(fn, parameter))) return false;
+  const texts = await Promise.all(fn.places.map(({ file }) => sourceText(project, file)));
+  return texts.some((text) => /\b[A-Z_\d]*(?:NULL?|ZERO)_?TERM/.test(text));
+}
+
 /** Undefined if the file, with today's flags, does not define the function. */
 export async function gatherFacts(project: Project, parsed: ParsedFile, name: string): Promise<Facts | undefined> {
   const fn = parsed.declarations.functions.get(name);
@@ -80,12 +87,13 @@ export async function gatherFacts(project: Project, parsed: ParsedFile, name: st
   );
   const comments = [...new Set(found)].join("\n\n").trim();
   const callers = await findCallers(project, name, parsed.unit.file, fn.isStatic);
+  const contract = readContract(fn, comments, findExtents(fn));
   const reached = reachableFrom(name, parsed.unit.source.definitions);
   return {
     ...parsed,
     fn,
     comments,
-    contract: readContract(fn, comments, findExtents(fn)),
+    contract: { ...contract, terminated: contract.terminated || (await hasTerminatorFlag(project, fn)) },
     allocates:
       /\bfree|alloc/i.test(comments) || reached.some(({ body }) => /\b\w*(?:alloc\w*|strn?dup)\s*\(/.test(body)),
     callers,

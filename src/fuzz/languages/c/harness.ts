@@ -8,13 +8,16 @@ import { template } from "./templates";
 /** Turns an absolute path into one from the workspace's root. */
 type Relative = (file: string) => string;
 
-function includesSource({ fn, unit }: Facts, repairs: readonly string[]): boolean {
+function includesSource({ fn, unit }: Pick<Facts, "fn" | "unit">, repairs: readonly string[]): boolean {
   const isInHeader = fn.places.some(({ file }) => file !== unit.file && file.endsWith(".h"));
   return fn.isStatic || !isInHeader || hasRepair({ repairs }, "include-source");
 }
 
 /** The plan of a harness by rule, or why there can be none. */
-export function draftHarness(facts: Facts, repairs: readonly string[]): Draft | Obstacle {
+export function draftHarness(
+  facts: Omit<Facts, "comments" | "callers" | "shielded">,
+  repairs: readonly string[],
+): Draft | Obstacle {
   const { declarations, fn, unit, contract, allocates } = facts;
   const all = [...declarations.functions.values()];
   // A public function is set up through the public interface, as its callers must do it.

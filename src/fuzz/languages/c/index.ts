@@ -52,9 +52,9 @@ function subjectOf(target: TargetFunction): Subject {
 
     async build(harness) {
       try {
-        const { harness: object, objects, stubs } = (await target.fuzzer(harness)).executable;
-        const included = object.unit.source.definitions.map(({ file }) => file).filter((file) => file === project.file);
-        const sources = new Set([...included, ...objects.map(({ unit }) => unit.file)]);
+        const { harness: own, units, stubs } = (await target.fuzzer(harness)).executable;
+        const included = own.source.definitions.map(({ file }) => file).filter((file) => file === project.file);
+        const sources = new Set([...included, ...units.map(({ file }) => file)]);
         const notes =
           stubs.length > 0
             ? [`Nothing defines ${stubs.join(", ")}. An input that reaches one of them ends there.`]

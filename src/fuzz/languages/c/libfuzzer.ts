@@ -15,6 +15,18 @@ const FUZZ_TIMEOUT = "-timeout=5";
 export const REPLAY_TIMEOUT = "-timeout=10";
 const GRACE_MS = 60_000;
 const SHORT_INPUT = 16;
+const PLAIN_WORDS: Record<string, string> = {
+  "null-dereference": "a null pointer was used",
+  SEGV: "an invalid address was used",
+  FPE: "a division by zero, or one that overflows",
+  "stack-overflow": "the stack ran out",
+  "double-free": "a block was freed twice",
+  "bad-free": "a pointer was freed that malloc did not give",
+  "negative-size-param": "a negative size was passed",
+  timeout: "the call did not return",
+  "out-of-memory": "too much memory was asked for",
+  abort: "abort was called",
+};
 
 /** Inputs that the driver passes over, to get past a crash that is known. */
 export interface Skips {
@@ -102,7 +114,7 @@ export function toCrash(project: Project, report: SanitizerReport, input: Uint8A
   const place = kind === "timeout" ? frames.at(-1)?.function : site && `${site.file}:${site.function}:${site.line}`;
   return {
     kind,
-    message: `${kind}${site ? ` in ${site.function}` : ""}${detail ? `: ${detail}` : ""}`,
+    message: `${detail || PLAIN_WORDS[kind] || "the program crashed"}${site ? `, in ${site.function}` : ""}`,
     site,
     signature: `${kind}@${place ?? "harness"}`,
     report: report.text,

@@ -1,6 +1,6 @@
-import type { CFunction, Declarations } from "./declarations";
+import type { CFunction, Declarations, Variable } from "./declarations";
 import { findExtents, soundsLikeOutput, words } from "./roles";
-import { type CType, isByte, isCharacter, pointedRecord, pointee } from "./types";
+import { type CType, isByte, pointedRecord, pointee } from "./types";
 
 const CREATES = /\b(?:create|new|init|initiali[sz]e|open|alloc|make|setup)\b/;
 const PARSES = /\b(?:parse|loads?|loadb|decode|read|from|unpack)\b/;
@@ -24,7 +24,7 @@ export function takesData(fn: CFunction): boolean {
   return fn.parameters.some((parameter) => {
     const element = pointee(parameter.type);
     if (parameter.type.kind === "pointer" && isFile(parameter.type)) return !soundsLikeOutput(parameter);
-    if (!element || soundsLikeOutput(parameter)) return false;
+    if (!element || soundsLikeOutput(parameter) || /\bversion\b/.test(words(parameter.name))) return false;
     return (
       extents.some(({ buffer }) => buffer === parameter) ||
       (element.isConst && element.kind === "integer" && isByte(element))
@@ -100,7 +100,7 @@ export function findFree(type: CType, maker: CFunction, api: Api, allocates: boo
   const target = pointee(type);
   if (!target || target.isConst || /\b(?:get|find|lookup|peek|at|next)\b/.test(words(maker.name))) return undefined;
   if (target.kind === "record") return findDestructor(target.tag, maker, api)?.name;
-  if (!allocates || !(isByte(target) || isCharacter(target) || target.kind === "integer")) return undefined;
+  if (!allocates || !(isByte(target) || target.kind === "integer")) return undefined;
   const frees = (fn: CFunction) =>
     /\bfree$/.test(words(fn.name)) &&
     fn.parameters.length === 1 &&
@@ -118,4 +118,19 @@ export function findStartup(user: CFunction, api: Api): CFunction | undefined {
   ).find(
     (fn) => /\b(?:init|initiali[sz]e)\b/.test(words(fn.name)) && (kinship(fn.name, user.name) > 0 || !fn.isStatic),
   );
+}
+
+/** The arguments by which `init_(object, version, size)` checks that it and its caller share one header. */
+export function versionCheck(api: Api, fn: CFunction, parameter: Variable): string | undefined {
+  const [object] = fn.parameters;
+  const version = fn.parameters.findIndex(
+    ({ name, type }) => /\bversion\b/.test(words(name)) && type.kind === "pointer",
+  );
+  const position = fn.parameters.indexOf(parameter);
+  if (version < 0 || !object) return undefined;
+  if (position === version + 1 && /\bsize\b/.test(words(parameter.name))) return `sizeof *(${object.type.spelling})0`;
+  const tells = (other: CFunction) =>
+    other.parameters.length === 0 && other.returns.kind === "pointer" && /\bversion$/.test(words(other.name));
+  const teller = position === version ? api.functions.find(tells) : undefined;
+  return teller && `${teller.name}()`;
 }

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import path from "node:path";
 import which from "which";
 import { writeAtomic } from "../../../workspace/stored-files";
-import { BuildError, compileUnit, type ObjectFile, prepareUnit } from "./compile";
+import { BuildError, compile, definedSymbols, type Unit } from "./compile";
 import { maskCode, outline } from "./outline";
 import { byCloseness, digestOf, isSideCode, type Project, runTool, sourcesMentioning, sourceText } from "./project";
 import { template } from "./templates";
@@ -17,9 +17,9 @@ const UNDEFINED =
 /** A linked fuzzer and what went into it. */
 export interface Executable {
   path: string;
-  harness: ObjectFile;
+  harness: Unit;
   /** The user's sources. */
-  objects: ObjectFile[];
+  units: Unit[];
   libraries: string[];
   stubs: string[];
 }
@@ -37,19 +37,19 @@ export function stubsSource(stubs: readonly string[]): string {
   return template("stubs.c", { stubs: stubs.map((name) => `STUB(${name})`).join("\n") });
 }
 
-async function compileOwn(project: Project, name: string, source: string): Promise<ObjectFile> {
+async function compileOwn(project: Project, name: string, source: string): Promise<Unit> {
   const bare = { ...project, database: [], config: { ...project.config, includes: [], defines: [] } };
-  return compileUnit(bare, await prepareUnit(bare, await storeSource(project, name, source)));
+  return compile(bare, await storeSource(project, name, source));
 }
 
 /** Compiles files on all cores. A file that fails gives its error in place of an object. */
-async function compileAll(project: Project, files: readonly string[]): Promise<Map<string, ObjectFile | BuildError>> {
-  const results = new Map<string, ObjectFile | BuildError>();
+async function compileAll(project: Project, files: readonly string[]): Promise<Map<string, Unit | BuildError>> {
+  const results = new Map<string, Unit | BuildError>();
   const queue = [...files];
   const worker = async () => {
     for (let file = queue.shift(); file; file = queue.shift()) {
       try {
-        results.set(file, await compileUnit(project, await prepareUnit(project, file)));
+        results.set(file, await compile(project, file));
       } catch (error) {
         if (!(error instanceof BuildError)) throw error;
         results.set(file, error);
@@ -81,29 +81,32 @@ async function findDefiners(project: Project, symbols: readonly string[]): Promi
   return definers;
 }
 
-/** The objects that define some of the symbols. Only the compiler's word counts; the text just says where to look. */
+/** The units that define some of the symbols. Only the compiler's word counts; the text just says where to look. */
 async function resolveInWorkspace(
   project: Project,
   symbols: readonly string[],
-  linked: readonly ObjectFile[],
-): Promise<ObjectFile[]> {
-  const used = new Set(linked.flatMap(({ unit }) => [unit.file, ...unit.source.definitions.map(({ file }) => file)]));
+  linked: readonly Unit[],
+): Promise<Unit[]> {
+  const used = new Set(linked.flatMap((unit) => [unit.file, ...unit.source.definitions.map(({ file }) => file)]));
   const definers = await findDefiners(project, symbols);
   const candidates = (symbol: string) => (definers.get(symbol) ?? []).filter((file) => !used.has(file));
-  const found: ObjectFile[] = [];
-  const missing = () => symbols.filter((symbol) => !found.some(({ defines }) => defines.has(symbol)));
+  const found: Unit[] = [];
+  let missing = symbols;
   const failures = new Map<string, BuildError>();
 
   const attempt = async (files: readonly string[]) => {
     const results = await compileAll(project, [...new Set(files)]);
-    for (const file of files) {
+    for (const file of new Set(files)) {
       const result = results.get(file);
       if (result instanceof BuildError) failures.set(file, result);
-      else if (result && missing().some((symbol) => result.defines.has(symbol))) found.push(result);
+      if (!result || result instanceof BuildError) continue;
+      const defined = await definedSymbols(project, result);
+      if (missing.some((symbol) => defined.has(symbol))) found.push(result);
+      missing = missing.filter((symbol) => !defined.has(symbol));
     }
   };
   for (let rank = 0; rank < MOST_CANDIDATES; rank++)
-    await attempt(missing().flatMap((symbol) => candidates(symbol)[rank] ?? []));
+    await attempt(missing.flatMap((symbol) => candidates(symbol)[rank] ?? []));
   if (found.length > 0) return found;
 
   const broken = symbols.flatMap(candidates).find((file) => failures.has(file) && !isSideCode(project, file));
@@ -121,8 +124,8 @@ async function resolveInWorkspace(
 }
 
 /** Linker flags that might provide an installed header, by pkg-config and then by the header's own name. */
-async function libraryCandidates(project: Project, objects: readonly ObjectFile[]): Promise<string[][]> {
-  const headers = new Set(objects.flatMap(({ unit }) => unit.externalHeaders));
+async function libraryCandidates(project: Project, units: readonly Unit[]): Promise<string[][]> {
+  const headers = new Set(units.flatMap((unit) => unit.externalHeaders));
   const names = new Set(
     [...headers]
       .map((header) => (header.split("/")[0] ?? "").replace(/\.h$/, ""))
@@ -149,21 +152,21 @@ function configuredLibraries({ config, run }: Project): string[] {
 }
 
 /** Links the harness, adding what its undefined symbols call for: the workspace's sources, then libraries, then stubs. */
-export async function link(project: Project, harness: ObjectFile, start: readonly string[]): Promise<Executable> {
-  const objects: ObjectFile[] = [];
-  const included = new Set(harness.unit.source.definitions.map(({ file }) => file));
+export async function link(project: Project, harness: Unit, start: readonly string[]): Promise<Executable> {
+  const units: Unit[] = [];
+  const included = new Set(harness.source.definitions.map(({ file }) => file));
   const wanted = [...new Set([...start, ...project.config.sources])].filter((file) => !included.has(file));
   const compiled = await compileAll(project, wanted);
   for (const result of wanted.map((file) => compiled.get(file))) {
     if (result instanceof BuildError) throw result;
-    if (result) objects.push(result);
+    if (result) units.push(result);
   }
   const own = [await compileOwn(project, "driver.c", template("driver.c"))];
-  const output = path.join(project.run.dir, `fuzzer-${digestOf(harness.path)}`);
+  const output = path.join(project.run.dir, `fuzzer-${digestOf(harness.object)}`);
   let libraries = [...configuredLibraries(project), ...BASE_LIBRARIES];
 
   const attempt = async (withLibraries: readonly string[]): Promise<string[]> => {
-    const inputs = [harness, ...objects, ...own].map((object) => object.path);
+    const inputs = [harness, ...units, ...own].map(({ object }) => object);
     const args = [
       "-fsanitize=fuzzer,address",
       "-fprofile-instr-generate",
@@ -185,24 +188,24 @@ export async function link(project: Project, harness: ObjectFile, start: readonl
 
   let missing = await attempt(libraries);
   while (missing.length > 0) {
-    const found = await resolveInWorkspace(project, missing, [harness, ...objects]);
+    const found = await resolveInWorkspace(project, missing, [harness, ...units]);
     if (found.length === 0) break;
-    objects.push(...found);
+    units.push(...found);
     missing = await attempt(libraries);
   }
-  for (const candidate of missing.length > 0 ? await libraryCandidates(project, [harness, ...objects]) : []) {
+  for (const candidate of missing.length > 0 ? await libraryCandidates(project, [harness, ...units]) : []) {
     const left = missing.length > 0 ? await attempt([...candidate, ...libraries]) : missing;
     if (left.length < missing.length) [libraries, missing] = [[...candidate, ...libraries], left];
   }
 
   const stubs = missing;
   if (stubs.length > 0) {
-    refuseUnstubbable(stubs, harness, objects);
+    refuseUnstubbable(stubs, harness, units);
     own.push(await compileOwn(project, "stubs.c", stubsSource(stubs)));
     missing = await attempt(libraries);
     if (missing.length > 0) throw undefinedError(missing);
   }
-  return { path: output, harness, objects, libraries, stubs };
+  return { path: output, harness, units, libraries, stubs };
 }
 
 function undefinedError(symbols: readonly string[]): BuildError {
@@ -211,12 +214,12 @@ function undefinedError(symbols: readonly string[]): BuildError {
 }
 
 /** A stub can stand in for a function that the user's code calls. A variable would be read, and a harness's own call is its mistake. */
-function refuseUnstubbable(symbols: readonly string[], harness: ObjectFile, objects: readonly ObjectFile[]): void {
-  const units = [harness, ...objects].map(({ unit }) => unit.source);
-  const usersCode = units.flatMap(({ definitions }) =>
-    definitions.filter(({ file }) => file !== harness.unit.file).map(({ body }) => body),
+function refuseUnstubbable(symbols: readonly string[], harness: Unit, units: readonly Unit[]): void {
+  const sources = [harness, ...units].map((unit) => unit.source);
+  const usersCode = sources.flatMap(({ definitions }) =>
+    definitions.filter(({ file }) => file !== harness.file).map(({ body }) => body),
   );
-  const declarations = units.map(({ skeleton }) => skeleton);
+  const declarations = sources.map(({ skeleton }) => skeleton);
   const isIn = (texts: string[], pattern: string) => texts.some((text) => new RegExp(pattern).test(text));
   const isFunction = (name: string) =>
     !isIn(declarations, String.raw`\(\s*\*\s*(?:const\s+)?${name}\b`) &&

@@ -2,7 +2,8 @@ import type { Crash } from "../language";
 import { ASAN_OPTIONS, type Fuzzer, REPLAY_TIMEOUT, replay, runFuzzer } from "./libfuzzer";
 import { parseReport } from "./sanitizer-report";
 
-const MOST_ATTEMPTS = 80;
+const MOST_ATTEMPTS = 200;
+const MOST_MILLISECONDS = 3000;
 /** Each attempt at these takes seconds. */
 const SLOW_KINDS = ["timeout", "out-of-memory"];
 
@@ -19,8 +20,9 @@ async function shrink(fuzzer: Fuzzer, original: Buffer): Promise<Buffer> {
   const wanted = await fingerprint(fuzzer, original);
   let input = original;
   let attempts = 0;
+  const deadline = Date.now() + MOST_MILLISECONDS;
   for (let run = Math.ceil(input.length / 2); run >= 1; run = run === 1 ? 0 : Math.ceil(run / 2)) {
-    for (let at = 0; at < input.length && attempts < MOST_ATTEMPTS; attempts++) {
+    for (let at = 0; at < input.length && attempts < MOST_ATTEMPTS && Date.now() < deadline; attempts++) {
       const shorter = Buffer.concat([input.subarray(0, at), input.subarray(at + run)]);
       if ((await fingerprint(fuzzer, shorter)) === wanted) input = shorter;
       else at += run;

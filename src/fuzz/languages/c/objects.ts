@@ -6,6 +6,10 @@ import { findExtents, readsFields, soundsLikeOutput, words } from "./roles";
 import { emptyCallback, legalValue } from "./scalars";
 import { type CType, declare, isByte, pointee } from "./types";
 
+const STREAM_FIELDS = ["next_in", "avail_in", "next_out", "avail_out"];
+/** By custom, all zeros in such a struct asks for the defaults. */
+const OPTIONS = /\b(?:opts|options|prefs|preferences|settings)\b/;
+
 type RecordType = CType & { tag: string };
 
 /** Passes a pointer to a struct: one made by the library's own functions where it has them, else a zeroed one. */
@@ -65,7 +69,7 @@ function construct(draft: Draft, planner: Planner, maker: CFunction, parameter: 
   const variable = declare({ ...parameter.type, spelling: parameter.type.spelling.replace(/\bconst\s+/, "") }, name);
   const how = handover(maker, record.tag, api);
   const feeder = draft.hasInput ? undefined : findFeeder(record.tag, target, api);
-  const withData = findExtents(maker).length > 0 || (!draft.hasInput && !feeder && takesData(maker));
+  const withData = takesData(maker) && (findExtents(maker).length > 0 || (!draft.hasInput && !feeder));
 
   const given = new Map<Variable, string>();
   const receiver = maker.parameters.find(({ type }) => {
@@ -90,8 +94,21 @@ function construct(draft: Draft, planner: Planner, maker: CFunction, parameter: 
   if (feeder?.parameters[0] && !draft.hasInput) {
     draft.statements.push(`${planner.setupArguments(draft, feeder, new Map([[feeder.parameters[0], name]]), true)};`);
   }
+  if (!draft.hasInput) fillStream(draft, api.declarations.records.get(record.tag) ?? [], name);
   draft.guesses.push({ explains: "setup", text: `${name} was made by ${maker.name} alone, and may need more set-up.` });
   return name;
+}
+
+/** Compressors take their data through fields, by a convention that zlib began. */
+function fillStream(draft: Draft, fields: readonly Variable[], name: string): void {
+  if (!STREAM_FIELDS.every((wanted) => fields.some((field) => field.name === wanted))) return;
+  const input = takeInput(draft, name);
+  draft.statements.push(
+    `${name}->next_in = faultline_bytes(${input});`,
+    `${name}->avail_in = ${input}.size;`,
+    `${name}->next_out = faultline_output(4096);`,
+    `${name}->avail_out = 4096;`,
+  );
 }
 
 /** Sets what can be set safely in a zeroed struct: callbacks, a view of the input and, as a repair, options. */
@@ -116,7 +133,7 @@ function fillFields(
     });
   }
   draft.guesses.push({
-    explains: isRead ? "state" : "setup",
+    explains: isRead && !OPTIONS.test(words(parameter.name)) ? "state" : "setup",
     text: `${parameter.name} of ${fn.name} is a zeroed ${record.spelling}, which may not be a valid one.`,
   });
   if (!isRead) return;

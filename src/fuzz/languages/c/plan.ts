@@ -1,10 +1,10 @@
 import { type Call, lonePointer, passExtent } from "./buffers";
 import type { CFunction, Variable } from "./declarations";
 import { type Draft, emptyDraft, freshName, Obstacle, returnUnless, takeInput } from "./draft";
-import { findFree, findStartup, isFile, takesData } from "./lifecycle";
+import { findFree, findStartup, isFile, takesData, versionCheck } from "./lifecycle";
 import { objectArgument, structValue } from "./objects";
 import { hasRepair, type Planner } from "./planner";
-import { findExtents, soundsLikeOutput, words } from "./roles";
+import { type Extent, findExtents, soundsLikeOutput, words } from "./roles";
 import { emptyCallback, guessedNumber, legalValue, plainNumber } from "./scalars";
 import { type CType, declare, isByte, isCharacter, pointee } from "./types";
 
@@ -16,8 +16,10 @@ export function planHarness(facts: Omit<Planner, "setupArguments">): Draft {
     setupArguments(draft, fn, given, withData) {
       const call = { fn, extents: withData ? findExtents(fn) : [], values: given };
       for (const parameter of fn.parameters) {
-        if (!withData && !given.has(parameter) && pointee(parameter.type))
-          given.set(parameter, absent(draft, fn, parameter));
+        if (given.has(parameter)) continue;
+        const check = versionCheck(api, fn, parameter);
+        if (check) given.set(parameter, check);
+        else if (!withData && pointee(parameter.type)) given.set(parameter, absent(draft, fn, parameter));
       }
       return callText(draft, planner, call);
     },
@@ -45,9 +47,9 @@ export function planHarness(facts: Omit<Planner, "setupArguments">): Draft {
   } else {
     draft.statements.push(`${call};`);
   }
-  for (const { text, aboutOutput } of contract.conditions) {
+  for (const { text, explains } of contract.conditions) {
     draft.guesses.push({
-      explains: aboutOutput ? "memory" : "all",
+      explains,
       text: `The input may break what the comments ask: "${text}"`,
     });
   }
@@ -68,7 +70,10 @@ function absent(draft: Draft, fn: CFunction, parameter: Variable): string {
 
 function callText(draft: Draft, planner: Planner, call: Call): string {
   // A buffer with a length is the likeliest carrier of outside data, so it gets the bulk of the input.
-  for (const extent of call.extents) passExtent(draft, call, extent);
+  const isSideInput = ({ buffer }: Extent) =>
+    Number(/\b(?:dict\w*|key|salt|nonce|iv|name|prefix)\b/.test(words(buffer.name)));
+  for (const extent of call.extents.toSorted((a, b) => isSideInput(a) - isSideInput(b)))
+    passExtent(draft, call, extent);
   const isObject = ({ type }: Variable) => Number(pointee(type)?.kind === "record");
   for (const parameter of call.fn.parameters.toSorted((a, b) => isObject(a) - isObject(b))) {
     if (!call.values.has(parameter)) call.values.set(parameter, argument(draft, planner, call, parameter));

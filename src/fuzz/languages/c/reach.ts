@@ -13,7 +13,7 @@ import { blame, examine, findDoubt } from "./verdict";
 
 const MOST_PUBLIC_CALLERS = 3;
 const MOST_FUNCTIONS_CLIMBED = 25;
-const SECONDS_PER_CALLER = 5;
+const SECONDS_PER_CALLER = 3;
 
 type Named = Omit<Site, "line">;
 

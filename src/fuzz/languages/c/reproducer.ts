@@ -23,8 +23,8 @@ export function reproducerFiles(
 
   const files: Record<string, string> = { "harness.c": source, "faultline.h": template("faultline.h") };
   const sources: [string[], string][] = [
-    [executable.harness.unit.flags, '"$finding/harness.c"'],
-    ...executable.objects.map(({ unit }): [string[], string] => [unit.flags, words([unit.file])]),
+    [executable.harness.flags, '"$finding/harness.c"'],
+    ...executable.units.map((unit): [string[], string] => [unit.flags, words([unit.file])]),
   ];
   if (executable.stubs.length > 0) {
     files["stubs.c"] = stubsSource(executable.stubs);

@@ -60,6 +60,15 @@ function affinity(fn: CFunction, buffer: Variable, length: Variable): number {
   if (!isByte(element)) return distance === 1 ? 3 : 0;
   if (element.kind === "void" && /\b(?:user\w*|opaque|ctx|context|arg|cookie)\b/.test(words(buffer.name))) return 0;
   if (ABOUT_OUTPUT.test(said) || (ABOUT_INPUT.test(said) && element.isConst)) return distance === 1 ? 8 : 7;
+  // In `(source, dest, size, room)` the lengths come in the order of their buffers.
+  const [buffers, lengths] = [fn.parameters.filter(isBuffer), fn.parameters.filter(isLength)];
+  if (
+    buffers.length === 2 &&
+    lengths.length === 2 &&
+    distance === 2 &&
+    buffers.indexOf(buffer) === lengths.indexOf(length)
+  )
+    return 6.5;
   // `out_len` aside, a count behind a pointer is more often a result than a bound.
   if (pointee(length.type)) return distance === 1 ? 2 : 0;
   // Raw bytes cannot say where they end, so they have the first claim on a length.

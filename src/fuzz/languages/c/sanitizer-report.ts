@@ -61,11 +61,16 @@ export function parseReport(output: string): SanitizerReport | undefined {
   const access = /^(READ|WRITE) of size (\d+)/m.exec(text);
   const variable = /'([^'\n]+)'[^\n]*<== Memory access|global variable '([^'\n]+)'/.exec(text);
   const block = /(\d+)-byte region/.exec(text);
-  const object = variable ? ` near ${variable[1] ?? variable[2]}` : block ? ` near a block of ${bytes(block[1])}` : "";
+  const object = variable
+    ? ` outside ${variable[1] ?? variable[2]}`
+    : block
+      ? ` ${kind.includes("free") ? "in a freed" : "outside a"} block of ${bytes(block[1])}`
+      : "";
+  const misuse = access ? `${access[1]?.toLowerCase()} of ${bytes(access[2])}${object}` : "";
   const condition = assertion?.[1] ?? assertion?.[2];
   return {
     kind,
-    detail: condition ?? (access ? `${access[1]?.toLowerCase()} of ${bytes(access[2])}${object}` : ""),
+    detail: condition ? `${condition} does not hold` : misuse,
     stack,
     origin: framesAfter(text, /allocated by thread|is located in stack of thread/),
     freedBy: framesAfter(text, /freed by thread/),

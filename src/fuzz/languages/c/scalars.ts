@@ -29,6 +29,8 @@ export function legalValue(
 ): string | undefined {
   const { type } = variable;
   const names = enumerators(type, declarations);
+  if (names.length > 1 && isFlags(fn, variable))
+    return choose(draft, variable, 4, (number) => `${number} & (${names.join(" | ")})`);
   if (names.length > 0) {
     return choose(draft, variable, 1, (number) => `(const int[]){${names.join(", ")}}[${number} % ${names.length}]`);
   }
@@ -58,11 +60,14 @@ export function guessedNumber(draft: Draft, fn: CFunction, variable: Variable): 
 
 /** An ordinary value for a number that a set-up call takes. */
 export function plainNumber(draft: Draft, fn: CFunction, variable: Variable, declarations: Declarations): string {
-  const [first] = enumerators(variable.type, declarations);
-  if (first) return first;
+  const enumerator = variable.type.kind === "enum" && legalValue(draft, fn, variable, declarations);
+  if (enumerator) return enumerator;
   if (isFlags(fn, variable) || isBoolean(variable.type)) return "0";
   const value = isPositional(fn, variable) || /\bdepth\b/.test(words(variable.name)) ? PLAIN_SIZE : "0";
-  draft.guesses.push({ explains: "state", text: `The harness guessed ${value} for ${variable.name} of ${fn.name}.` });
+  draft.guesses.push({
+    explains: value === "0" ? "setup" : "state",
+    text: `The harness guessed ${value} for ${variable.name} of ${fn.name}.`,
+  });
   return value;
 }
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { writeAtomic } from "../../../workspace/stored-files";
 import type { Harness, Site } from "../language";
-import { BuildError, compileUnit, prepareUnit } from "./compile";
+import { BuildError, compile } from "./compile";
 import { configure } from "./configure";
 import { reachableCode } from "./coverage";
 import { type Draft, Obstacle } from "./draft";
@@ -28,10 +28,10 @@ export interface TargetFunction {
 async function buildExecutable(project: Project, site: Site, harness: Harness): Promise<Executable> {
   const { root } = project.run.workspace;
   const file = path.resolve(root, site.file);
-  const folders = [root, path.dirname(file), ...(project.harnessFolder ? [project.harnessFolder] : [])];
+  const folders = [...new Set([root, path.dirname(file), project.harnessFolder ?? root])];
   try {
     const stored = await storeSource(project, "harness.c", harness.source);
-    const unit = await prepareUnit(
+    const unit = await compile(
       project,
       stored,
       file,
@@ -43,7 +43,7 @@ async function buildExecutable(project: Project, site: Site, harness: Harness): 
     if (!unit.source.definitions.some(({ name }) => name === "LLVMFuzzerTestOneInput")) {
       throw new BuildError("The harness does not define LLVMFuzzerTestOneInput. Add that function.", "");
     }
-    return await link(project, await compileUnit(project, unit), file.endsWith(".c") ? [file] : []);
+    return await link(project, unit, file.endsWith(".c") ? [file] : []);
   } catch (error) {
     const isInUsersCode = error instanceof BuildError && !/^(?:harness\.c|The harness)/.test(error.message);
     if (isInUsersCode && (await configure(project))) return buildExecutable(project, site, harness);

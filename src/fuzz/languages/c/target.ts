@@ -2,13 +2,14 @@ import path from "node:path";
 import { UserError } from "../../../protocol/errors";
 import type { Site } from "../language";
 import { BuildError } from "./compile";
+import { readContract } from "./contract";
+import { Obstacle } from "./draft";
 import type { ParsedFile } from "./facts";
-import { takesData } from "./lifecycle";
+import { draftHarness } from "./harness";
 import { lineFinder, outline } from "./outline";
 import { reachableFrom } from "./preprocessed";
 import { byCloseness, type Project, sourcesMentioning, sourceText } from "./project";
 import { findExtents, words } from "./roles";
-import { pointee } from "./types";
 
 const MOST_SUGGESTIONS = 5;
 const READS_OUTSIDE_DATA =
@@ -69,21 +70,25 @@ function nearestNames(wanted: string, candidates: readonly Candidate[]): string[
     .slice(0, MOST_SUGGESTIONS);
 }
 
-/** Favours public functions that take outside data, need no set-up and reach much code. */
-function promise(name: string, { declarations, unit }: ParsedFile): number {
-  const fn = declarations.functions.get(name);
-  if (!fn || fn.variadic || !takesData(fn)) return 0;
-  const size = reachableFrom(name, unit.source.definitions)
+/** Favours public functions that read outside data, reach much code and leave the rules little to guess. */
+function promise(name: string, parsed: ParsedFile): number {
+  const fn = parsed.declarations.functions.get(name);
+  const draft = fn && draftHarness({ ...parsed, fn, contract: readContract(fn, "", []), allocates: false }, []);
+  if (!fn || !draft || draft instanceof Obstacle) return 0;
+  const size = reachableFrom(name, parsed.unit.source.definitions)
     .filter(({ kind }) => kind === "function")
     .reduce((lines, { line, endLine }) => lines + endLine - line + 1, 0);
-  const needsObject = fn.parameters.some(({ type }) => pointee(type)?.kind === "record");
   const factors = [
     fn.isStatic ? 0.05 : 1,
-    needsObject ? 0.5 : 1,
+    fn.places.some(({ file }) => file.endsWith(".h")) ? 1 : 0.5,
+    draft.hasInput ? 1 : 0.01,
+    // A buffer of the exact size shows more than a C string does.
     findExtents(fn).length > 0 ? 1.5 : 1,
     READS_OUTSIDE_DATA.test(words(name)) ? 3 : 1,
+    0.8 ** draft.guesses.length,
+    0.95 ** (fn.parameters.length + words(name).split(" ").length),
   ];
-  return factors.reduce((score, factor) => score * factor, size) * 0.95 ** fn.parameters.length;
+  return factors.reduce((score, factor) => score * factor, size);
 }
 
 /** The source that defines a function which a header only declares. Any other file stands for itself. */

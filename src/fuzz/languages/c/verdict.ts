@@ -1,10 +1,11 @@
 import path from "node:path";
 import { isInside } from "../../../workspace/workspace";
 import type { Blame, Crash, Reproduction } from "../language";
-import { mentions } from "./contract";
+
 import type { Draft, Guess } from "./draft";
 import type { Facts } from "./facts";
 import { type Fuzzer, replay } from "./libfuzzer";
+import { identifiers } from "./outline";
 import { isUserCode, type Project } from "./project";
 import { type Frame, parseReport, type SanitizerReport } from "./sanitizer-report";
 
@@ -78,7 +79,7 @@ function doubtOfKind({ fn }: Facts, crash: Crash, evidence: Evidence): string | 
       : undefined;
   }
   const condition = /^Assertion failed: (.*)/.exec(crash.report)?.[1];
-  const isOnArguments = condition === undefined || fn.parameters.some(({ name }) => mentions(condition, name));
+  const isOnArguments = condition === undefined || fn.parameters.some(({ name }) => identifiers(condition).has(name));
   if (crash.kind === "assertion-failure" && crash.site?.function === fn.name && isOnArguments) {
     return `The assertion is on the arguments of ${fn.name}, so it may state what callers must ensure.`;
   }
@@ -103,6 +104,11 @@ function couldExplain({ explains }: Guess, evidence: Evidence): boolean {
     case "memory":
     case "position":
       return evidence.isHarnessMemory || evidence.kind === "SEGV";
+    case "output":
+      return (
+        evidence.isHarnessMemory &&
+        (!evidence.detail.startsWith("read") || evidence.origin.some((frame) => frame.function === "faultline_output"))
+      );
     case "number":
       return false;
   }

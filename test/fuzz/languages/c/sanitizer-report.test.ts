@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { parseReport } from "../../../../src/fuzz/languages/c/sanitizer-report";
+
+const OVERFLOW = `#12\tNEW cov: 3
+==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x602000005f91 at pc 0x1 bp 0x2 sp 0x3
+READ of size 1 at 0x602000005f91 thread T0
+    #0 0x4d in strlen (/my code/fuzzer+0x141cae) (BuildId: b236)
+    #1 0x4e in scan /my code/a b.c:12:9
+    #2 0x4f  (/lib/libc.so.6+0x27249)
+
+0x602000005f91 is located 0 bytes to the right of 3-byte region [0x602000005f90,0x602000005f91)
+allocated by thread T0 here:
+    #0 0x5a in make /my code/a b.c:4
+
+SUMMARY: AddressSanitizer: heap-buffer-overflow /my code/a b.c:12:9 in scan
+Shadow bytes around the buggy address:`;
+
+test("reads both stacks, with spaces in their paths", () => {
+  const report = parseReport(OVERFLOW);
+  expect(report).toMatchObject({
+    kind: "heap-buffer-overflow",
+    detail: "read of 1 byte outside a block of 3 bytes",
+    stack: [{ function: "strlen", file: "" }, { function: "scan", file: "/my code/a b.c", line: 12 }, { file: "" }],
+    origin: [{ function: "make", line: 4 }],
+  });
+  expect(report?.text).not.toMatch(/Shadow|NEW|BuildId/);
+});
+
+test.each([
+  ["==1==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000008 (pc", "null-dereference"],
+  ["==1==ERROR: AddressSanitizer: SEGV on unknown address 0x7f0000000008 (pc", "SEGV"],
+  [
+    "==1==ERROR: AddressSanitizer: attempting double-free on 0x1\nSUMMARY: AddressSanitizer: double-free (x)",
+    "double-free",
+  ],
+  [
+    "a.c:1: int f(): Assertion `n > 0' failed.\n==1==ERROR: AddressSanitizer: ABRT on unknown address",
+    "assertion-failure",
+  ],
+  ["==1==ERROR: AddressSanitizer: ABRT on unknown address", "abort"],
+  ["==1== ERROR: libFuzzer: timeout after 5 seconds", "timeout"],
+  ["==1== ERROR: libFuzzer: out-of-memory (malloc(4294967295))", "out-of-memory"],
+  ["Done 100 runs in 2 second(s)", undefined],
+])("%j is %s", (output, kind) => {
+  expect(parseReport(output)?.kind).toBe(kind);
+});

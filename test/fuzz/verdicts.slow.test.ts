@@ -1,0 +1,71 @@
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { tempCopy } from "../support/temp-workspace";
+import { fuzzIn, UNTIL_FOUND } from "./fuzzing";
+
+const fixtures = () => tempCopy(path.join(import.meta.dirname, "fixtures"));
+
+describe("a correct function is never called a bug", () => {
+  test.each([
+    "terminated",
+    "documented_minimum",
+    "asserted_minimum",
+    "length_is_a_result",
+    "limit_is_no_length",
+    "exits",
+    "enum_index",
+  ])("%s is clean at once", async (name) => {
+    const report = await fuzzIn(fixtures(), { file: "correct.c", function: name });
+    expect(report).toMatchObject({ outcome: "clean", findings: [] });
+    expect(report.path).not.toContain("crash_analyzer");
+  });
+
+  test.each(["result_array", "takes_ownership", "borrowed_result"])(
+    "%s is clean once its harness is repaired",
+    async (name) => {
+      const report = await fuzzIn(fixtures(), { file: "correct.c", function: name, time: 3 });
+      expect(report).toMatchObject({ outcome: "clean", findings: [] });
+      expect(report.path).toContain("enhancer");
+    },
+  );
+
+  test.each([
+    ["asserted_content", /assertion is on the arguments/],
+    ["unchecked_index", /which values of index/],
+    ["table_lookup", /which values of which/],
+    ["share", /which values of parts/],
+    ["related_capacity", /twice as many bytes/],
+    ["guarded", /is internal.*run through guard did not/],
+    ["guarded_public", /Every caller of guarded_public checks/],
+    ["needs_setup", /may need set-up/],
+    ["zeroed_state", /zeroed struct ring/],
+    ["aborts", /stops the program itself/],
+    ["unsized_output", /harness is at fault.*had to guess/],
+  ])("%s is inconclusive, and says what is missing", async (name, explanation) => {
+    const report = await fuzzIn(fixtures(), { file: "correct.c", function: name });
+    expect(report).toMatchObject({ outcome: "inconclusive", explanation: expect.stringMatching(explanation) });
+  });
+});
+
+describe("a bug is confirmed", () => {
+  test.each([
+    ["length_first", "heap-buffer-overflow"],
+    ["begin_and_end", "heap-buffer-overflow"],
+    ["c_string", "heap-buffer-overflow"],
+    ["output_capacity", "heap-buffer-overflow"],
+    ["output_struct", "heap-buffer-overflow"],
+    ["stack_feed", "heap-buffer-overflow"],
+    ["from_file", "stack-buffer-overflow"],
+  ])("in %s", async (name, kind) => {
+    const report = await fuzzIn(fixtures(), { file: "faulty.c", function: name, time: UNTIL_FOUND });
+    expect(report).toMatchObject({ outcome: "bug", findings: [{ kind, verdict: "confirmed", function: name }] });
+  });
+
+  test("in a static function, through its public caller", async () => {
+    const { findings } = await fuzzIn(fixtures(), { file: "faulty.c", function: "field_width", time: UNTIL_FOUND });
+    const reason = expect.stringContaining("through the public function through_caller");
+    expect(findings).toMatchObject([
+      { kind: "null-dereference", verdict: "confirmed", function: "field_width", reason },
+    ]);
+  });
+});
