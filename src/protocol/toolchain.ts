@@ -9,7 +9,7 @@ export interface ToolCheck {
 }
 
 /** One command that installing would run. */
-export interface InstallStep {
+interface InstallStep {
   /** What the command is for, such as "Install clang, llvm with apt-get". */
   purpose: string;
   /** The command exactly, quoted for a POSIX shell. */
