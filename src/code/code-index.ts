@@ -1,31 +1,20 @@
 import { createHash } from "node:crypto";
-import { stat } from "node:fs/promises";
 import path from "node:path";
 import { isUserError, UserError } from "../protocol/errors";
 import { readText } from "../workspace/text";
 import type { Workspace } from "../workspace/workspace";
 import { CallGraph } from "./call-graph";
 import { chunkCode, chunkText } from "./chunks";
-import { isInHiddenFolder } from "./file-roles";
+import { chooseFiles, isProse } from "./indexed-files";
 import { languageOf } from "./languages";
 import type { CodeSymbol } from "./outline";
 import { ParserThread } from "./parser-thread";
 import type { SourceFile } from "./resolve";
 import { type SearchHit, WordIndex } from "./word-index";
 
-export type { CodeSymbol };
-
-const MAX_FILES = 20_000;
-const MAX_FILE_BYTES = 2 * 1024 * 1024;
 /** Above this average line length, a source file is minified or holds data. */
 const MAX_AVERAGE_LINE = 400;
-/** File times can be this coarse, so a newer file may change again and keep its time. */
-const CLOCK_TICK_MS = 2000;
 const FILES_AT_ONCE = 16;
-
-const PROSE = /(\.(md|markdown|rst|adoc)|(^|\/)README)$/i;
-const OTHER_TEXT =
-  /(\.(txt|cmake|mk|sh|tcl|ya?ml|toml|proto|cs|kt|swift|rb|php|lua|scala|vhdl?|s|asm)|(^|\/)Makefile)$/i;
 
 interface Entry {
   /** Size and times on disk. Undefined where they cannot vouch for the content. */
@@ -93,29 +82,28 @@ export class CodeIndex {
   }
 
   private async catchUp(withWords: boolean, signal: AbortSignal | undefined): Promise<string[]> {
-    const listed = (await this.workspace.listFiles({ signal })).filter((file) => !isInHiddenFolder(file));
-    const texts = listed.filter((file) => !languageOf(file) && (PROSE.test(file) || OTHER_TEXT.test(file)));
-    const sources = listed.filter((file) => languageOf(file));
-    const present = new Set([...sources, ...texts].slice(0, MAX_FILES));
-    for (const file of this.entries.keys()) if (!present.has(file)) this.forget(file);
+    const { candidates, stamps } = await chooseFiles(this.workspace, signal);
+    for (const file of this.entries.keys()) if (!stamps.has(file)) this.forget(file);
 
-    const wanted = withWords ? [...sources, ...texts] : sources;
+    const wanted = withWords ? candidates : candidates.filter(languageOf);
+    const chosen = wanted.filter((file) => stamps.has(file));
     const buffers = this.workspace.unsavedBuffers();
-    for (let from = 0; from < Math.min(wanted.length, MAX_FILES); from += FILES_AT_ONCE) {
+    for (let from = 0; from < chosen.length; from += FILES_AT_ONCE) {
       signal?.throwIfAborted();
-      const batch = wanted.slice(from, Math.min(from + FILES_AT_ONCE, MAX_FILES));
-      await Promise.all(batch.map((file) => this.refresh(file, withWords, buffers)));
+      const batch = chosen.slice(from, from + FILES_AT_ONCE);
+      await Promise.all(batch.map((file) => this.refresh(file, stamps.get(file), withWords, buffers)));
     }
     return wanted.filter((file) => !this.entries.has(file) || (languageOf(file) && !this.entries.get(file)?.source));
   }
 
-  private async refresh(file: string, withWords: boolean, buffers: Map<string, string>): Promise<void> {
+  private async refresh(
+    file: string,
+    onDisk: string | undefined,
+    withWords: boolean,
+    buffers: Map<string, string>,
+  ): Promise<void> {
     const absolute = path.resolve(this.workspace.root, file);
-    const info = await stat(absolute).catch(() => undefined);
-    if (!info || info.size > MAX_FILE_BYTES) return this.forget(file);
-
-    const settled = !buffers.has(absolute) && Date.now() - info.ctimeMs > CLOCK_TICK_MS;
-    const stamp = settled ? `${info.size} ${info.mtimeMs} ${info.ctimeMs}` : undefined;
+    const stamp = buffers.has(absolute) ? undefined : onDisk;
     let entry = this.entries.get(file);
     if (stamp && entry?.stamp === stamp && (entry.searchable || !withWords)) return;
 
@@ -133,7 +121,7 @@ export class CodeIndex {
     entry.stamp = stamp;
     if (withWords && !entry.searchable) {
       if (entry.source) await this.words.set(file, chunkCode(lines, entry.source.symbols));
-      else if (!languageOf(file)) await this.words.set(file, chunkText(lines, PROSE.test(file)));
+      else if (!languageOf(file)) await this.words.set(file, chunkText(lines, isProse(file)));
       entry.searchable = true;
     }
   }

@@ -72,6 +72,17 @@ describe("CodeIndex", () => {
     expect((await code.callGraph()).skipped).toEqual(["big.c", "blob.c"]);
   });
 
+  it("sees an edit to a file that had long been unchanged", async () => {
+    const root = tempFolder({ "a.c": "int old() {}" });
+    const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 3_600_000);
+    onTestFinished(() => clock.mockRestore());
+    const { code } = testRun(root);
+    expect(await namesIn(code)).toEqual(["old"]);
+    expect((await code.search("old", 1)).hits).toHaveLength(1);
+    writeFileSync(path.join(root, "a.c"), "int longer() {}");
+    expect(await namesIn(code)).toEqual(["longer"]);
+  });
+
   it("stops when cancelled, without disturbing another question", async () => {
     const { code } = testRun(tempFolder({ "a.c": "int f() {}" }));
     const controller = new AbortController();

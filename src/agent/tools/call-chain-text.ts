@@ -5,6 +5,8 @@ export type Trees = Partial<Record<Direction, CallNode[]>>;
 
 /** Just under what the tool loop sends to a model. */
 const SUMMARY_CHARACTERS = 7500;
+/** Of a symbol's callers, this many are shown even if they are tests. */
+const FEWEST_SHOWN = 3;
 const MOST_SITES = 8;
 const MOST_CANDIDATES = 3;
 const STOP_MARKS = { cycle: "[cycle]", repeated: "[expanded elsewhere]", limit: "[not expanded: tree too large]" };
@@ -12,7 +14,7 @@ const STOP_MARKS = { cycle: "[cycle]", repeated: "[expanded elsewhere]", limit: 
 /** How much of a tree is drawn. */
 interface View {
   levels: number;
-  /** Callers in tests and examples are only counted. */
+  /** Most callers in tests and examples are only counted. */
   foldSupporting: boolean;
 }
 
@@ -63,14 +65,16 @@ function nothingFound({ kind, stop }: CallNode, direction: Direction): string {
 }
 
 function linesBelow({ children, unresolved }: CallNode, indent: string, view: View): string[] {
-  const shown = children.filter(({ sites }) => !view.foldSupporting || !isSupporting(sites[0]?.path ?? ""));
+  const shown = children.filter(
+    ({ sites }, index) => !view.foldSupporting || index < FEWEST_SHOWN || !isSupporting(sites[0]?.path ?? ""),
+  );
   const lines = shown.flatMap((child) => {
     const line = indent + describe(child);
     if (view.levels > 1) return [line, ...linesBelow(child, `${indent}  `, { ...view, levels: view.levels - 1 })];
     return child.children.length > 0 ? `${line} [${child.children.length} below, not shown]` : line;
   });
   if (shown.length < children.length)
-    lines.push(`${indent}(${children.length - shown.length} in tests and examples, not shown)`);
+    lines.push(`${indent}(${children.length - shown.length} more in tests and examples, not shown)`);
   if (unresolved) lines.push(`${indent}(external or indirect: ${unresolved.join(", ")})`);
   return lines;
 }

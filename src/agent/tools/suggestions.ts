@@ -47,5 +47,5 @@ export function skippedNote(skipped: string[]): string[] {
   if (skipped.length === 0) return [];
   const rest = skipped.length > MOST_SKIPPED ? ` and ${skipped.length - MOST_SKIPPED} more` : "";
   const names = skipped.slice(0, MOST_SKIPPED).join(", ") + rest;
-  return [`Not indexed (over 2 MB, minified, unreadable or past 20,000 files): ${names}. grep_file searches them.`];
+  return [`Not indexed (over 2 MB, minified, not text, or the index is full): ${names}. grep_file searches them.`];
 }

@@ -26,6 +26,14 @@ interface Element {
   closed: boolean;
 }
 
+/** Where an element lies: `start` to `end` in the source, and `from` to `to` among the pieces of text. */
+interface ElementSpan extends Pick<Element, "attributes" | "closed"> {
+  start: number;
+  end: number;
+  from: number;
+  to: number;
+}
+
 export const extractXml = defineTool({
   name: "extract_xml",
   description: "Extract every element with a tag name, nested ones included, from a text or a file.",
@@ -63,15 +71,8 @@ function findElements(source: string, wanted: string): { elements: Element[]; to
   const isWanted = (name: string) => name === wanted || name.endsWith(`:${wanted}`);
   const names = new Set<string>();
   const pieces: string[] = [];
-  const found: {
-    attributes: Record<string, string>;
-    start: number;
-    end: number;
-    from: number;
-    to: number;
-    closed: boolean;
-  }[] = [];
-  const open: typeof found = [];
+  const found: ElementSpan[] = [];
+  const open: ElementSpan[] = [];
 
   const parser = new Parser(
     {

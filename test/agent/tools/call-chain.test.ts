@@ -70,7 +70,9 @@ describe("call_chain", () => {
     const { summary } = await call("call_chain", { methodName: "parse", direction: "callers" });
     expect(summary.split("\n").slice(1)).toEqual([
       "  load (b.c:2) call at b.c:2",
-      "  (200 in tests and examples, not shown)",
+      "  test0 (a_test.c:1) call at a_test.c:1",
+      "  test1 (a_test.c:2) call at a_test.c:2",
+      "  (198 more in tests and examples, not shown)",
     ]);
   });
 
