@@ -4,16 +4,22 @@ import type { FuzzReport } from "../protocol/fuzz";
 import { escapeMarkdown, inlineCode } from "../protocol/markdown";
 import { type Job, present } from "./job";
 import type { FuzzState } from "./state";
-import { counted, describeCoverage } from "./wording";
+import { counted, describeCoverage, describeSite } from "./wording";
 
 /** Why the run shows too little to call the function clean. Undefined if it shows enough. */
 function shortfall({ limits }: Job, state: FuzzState): string | undefined {
   const { best, built, run, contextAnalysis } = state;
   if (run?.status === "crashed" && !contextAnalysis)
     return `A crash could not be analysed: ${run.crash.kind}, ${run.crash.message}.`;
+  if (state.unexplained) {
+    return `A crash (${state.unexplained}) did not happen again with its input alone. It may depend on what earlier calls left behind.`;
+  }
   if (best) {
-    const stubs = best.coverage.reachedStubs;
-    if (stubs.length === 0 || best.percent >= limits.coverageTarget) return undefined;
+    // The lines after a call count as covered even if it never returns, so coverage alone would flatter.
+    const { reachedStubs, targetRuns } = best.coverage;
+    const stopped = reachedStubs.reduce((sum, { runs }) => sum + runs, 0);
+    if (stopped === 0 || (stopped < targetRuns / 2 && best.percent >= limits.coverageTarget)) return undefined;
+    const stubs = reachedStubs.map(({ name }) => name);
     return `Inputs stop at ${stubs.join(", ")}, defined nowhere. Set sources or libraries in .faultline/config.yaml.`;
   }
   if (built?.ok === false) return built.reason;
@@ -58,7 +64,7 @@ function headline(report: FuzzReport): string {
 }
 
 /** The run's last words, in Markdown: what was found, what was done, and by what means. */
-export function closingText({ run }: Job, state: FuzzState, report: FuzzReport): string {
+export function closingText({ run, limits }: Job, state: FuzzState, report: FuzzReport): string {
   const coverage = state.best?.coverage ?? state.coverage;
   const origin = (state.best?.harness ?? state.harness)?.origin ?? "rule";
   const author = { rule: "was written by rule", model: "was written by the model", user: "is your own" }[origin];
@@ -67,6 +73,10 @@ export function closingText({ run }: Job, state: FuzzState, report: FuzzReport):
     lines.push(
       `Ran ${counted(report.executions, "input")}${coverage ? `, covering ${describeCoverage(coverage)}` : ""}.`,
     );
+  }
+  const [gap] = coverage?.gaps ?? [];
+  if (gap && state.best && state.best.percent < limits.coverageTarget) {
+    lines.push(`Much of the code was not reached. The largest gap is in ${escapeMarkdown(describeSite(gap))}.`);
   }
   if (report.harness) {
     const invitation = report.outcome === "inconclusive" ? " Edit it and fuzz again: your edits are kept." : "";

@@ -72,6 +72,8 @@ export const FuzzAnnotation = Annotation.Root({
   findings: Annotation<Finding[]>,
   /** Signatures of the crashes that were triaged and that fuzzing goes on past. */
   known: Annotation<string[]>,
+  /** The kind of a crash that was seen, but that its input alone does not cause. */
+  unexplained: Annotation<string | undefined>,
   /** What the closing text should mention. */
   notes: Annotation<string[]>,
 
@@ -113,6 +115,7 @@ export function initialState(seconds: number): FuzzState {
     firstExecutionMs: undefined,
     findings: [],
     known: [],
+    unexplained: undefined,
     notes: [],
     iterations: 0,
     retries: 0,

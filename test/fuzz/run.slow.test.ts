@@ -103,10 +103,14 @@ test.each([
   expect(spawnSync(path.join(root, report.findings[0]?.dir ?? "", "reproduce.sh")).status).toBe(1);
 });
 
-test("keeping going finds both bugs, and each once", async () => {
+test("keeping going finds both bugs that the project's samples show, and each once", async () => {
   const second = "  if (size > 0 && data[0] == 'y') return data[size + 1];\n";
-  const root = tempFolder({ "a.c": PRELUDE + OVERREAD.replace("  return", `${second}  return`) });
-  const report = await fuzzIn(root, { file: "a.c", keepGoing: true, time: 5 });
+  const root = tempFolder({
+    "a.c": PRELUDE + OVERREAD.replace("  return", `${second}  return`),
+    "tests/1": "x",
+    "tests/2": "y",
+  });
+  const report = await fuzzIn(root, { file: "a.c", keepGoing: true, time: 6 });
   expect(report.findings.map(({ line }) => line).sort()).toEqual([7, 8]);
 });
 
@@ -134,7 +138,11 @@ test.each([
   ["overruns its input", "", "size ? data[size] : 0", { outcome: "inconclusive", findings: [] }],
 ])("a harness of the user's that %s", async (_name, declarations, call, expected) => {
   const entry = `int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {\n  volatile int result = ${call};\n  return 0;\n}\n`;
-  const root = tempFolder({ "a.c": PRELUDE + OVERREAD, "mine.c": `${PRELUDE}${declarations}\n${entry}` });
+  const root = tempFolder({
+    "a.c": PRELUDE + OVERREAD,
+    "mine.c": `${PRELUDE}${declarations}\n${entry}`,
+    "tests/sample": "x",
+  });
   expect(await fuzzIn(root, { file: "a.c", harness: "mine.c" })).toMatchObject({ harness: "mine.c", ...expected });
 });
 

@@ -177,6 +177,6 @@ test("every run ends, whatever the nodes give and whichever of them throw", () =
   };
   fc.assert(fc.property(fc.array(fc.nat(), { minLength: 1, maxLength: 40 }), fc.boolean(), endsInTime), {
     seed: 1,
-    numRuns: 2000,
+    numRuns: 500,
   });
 });

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { tempCopy } from "../support/temp-workspace";
 import { fuzzIn, UNTIL_FOUND } from "./fuzzing";
 
+// The files in fixtures/samples lead straight to the rarer crashes, so a brief run meets them on any machine.
 const fixtures = () => tempCopy(path.join(import.meta.dirname, "fixtures"));
 
 describe("a correct function is never called a bug", () => {
@@ -13,6 +14,7 @@ describe("a correct function is never called a bug", () => {
     "length_is_a_result",
     "limit_is_no_length",
     "exits",
+    "writable_buffer",
     "enum_index",
   ])("%s is clean at once", async (name) => {
     const report = await fuzzIn(fixtures(), { file: "correct.c", function: name });
@@ -39,6 +41,7 @@ describe("a correct function is never called a bug", () => {
     ["guarded_public", /Every caller of guarded_public checks/],
     ["needs_setup", /may need set-up/],
     ["zeroed_state", /zeroed struct ring/],
+    ["firmware", /hardware register/],
     ["aborts", /stops the program itself/],
     ["unsized_output", /harness is at fault.*had to guess/],
   ])("%s is inconclusive, and says what is missing", async (name, explanation) => {
@@ -55,6 +58,7 @@ describe("a bug is confirmed", () => {
     ["output_capacity", "heap-buffer-overflow"],
     ["output_struct", "heap-buffer-overflow"],
     ["stack_feed", "heap-buffer-overflow"],
+    ["from_reader", "stack-buffer-overflow"],
     ["from_file", "stack-buffer-overflow"],
   ])("in %s", async (name, kind) => {
     const report = await fuzzIn(fixtures(), { file: "faulty.c", function: name, time: UNTIL_FOUND });

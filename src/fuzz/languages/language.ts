@@ -49,8 +49,8 @@ export interface Coverage {
   targetRuns: number;
   /** Where the fuzzer stopped short, largest first. */
   gaps: (Site & { missedLines: number; code: string })[];
-  /** Functions that inputs reached, but that are defined nowhere. */
-  reachedStubs: string[];
+  /** Functions that are defined nowhere, with how many inputs ended in each. */
+  reachedStubs: { name: string; runs: number }[];
 }
 
 export interface FuzzOptions {
@@ -66,6 +66,8 @@ export interface FuzzOptions {
 
 export interface Fuzzing {
   executions: number;
+  /** Spent on fuzzing, without building or measuring. */
+  seconds: number;
   crash?: Crash;
   /** Why the fuzzer stopped, if it neither crashed nor ran out of time. */
   failure?: string;

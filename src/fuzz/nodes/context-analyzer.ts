@@ -16,9 +16,16 @@ const schema = z.object({
     .describe("Up to three public functions through which the crash can be reached, with the file that defines each."),
 });
 
-async function record({ run, subject }: Job, found: Reproduction, reach: Reachability): Promise<Finding> {
+async function record(
+  { run, subject }: Job,
+  found: Reproduction,
+  reach: Reachability,
+  wasShown = false,
+): Promise<Finding> {
   const { harness, crash } = reach.reproduction ?? found;
-  const folder = findingFolder(run, crash.kind, crash.signature);
+  // An unconfirmed finding must not replace what a run on another function confirmed at the same line.
+  const identity = reach.feasible || wasShown ? crash.signature : `${crash.signature} under ${subject.target.function}`;
+  const folder = findingFolder(run, crash.kind, identity);
   return saveFinding(run, {
     mode: "fuzz",
     finding: {
@@ -28,7 +35,7 @@ async function record({ run, subject }: Job, found: Reproduction, reach: Reachab
       ...(crash.site ?? subject.target),
       reason: reach.reason,
     },
-    identity: crash.signature,
+    identity,
     evidence: { target: subject.target, harnessOrigin: harness.origin, signature: crash.signature },
     files: {
       input: Buffer.from(crash.input, "base64"),
@@ -50,16 +57,19 @@ export async function contextAnalyzer(job: Job, state: FuzzState): Promise<Updat
   const { signature, kind } = present(state.run?.status === "crashed" ? state.run.crash : undefined, "a crash");
   const { replayed, fault, reason } = present(state.crashAnalysis, "a crash analysis");
   if (!replayed) {
-    const note = `A crash (${kind}) did not happen again with its input alone, so it is not reported.`;
+    if (fault === "harness") return harnessFault(state, reason);
+    // Memory fills up over many inputs, and a busy machine makes any of them slow.
+    const unexplained = kind === "out-of-memory" || kind === "timeout" ? state.unexplained : kind;
     const contextAnalysis = { feasibility: "unknown", reason } as const;
-    return { contextAnalysis, known: [...state.known, signature], notes: [...state.notes, note] };
+    return { contextAnalysis, known: [...state.known, signature], unexplained };
   }
   const found = { harness, crash: replayed };
   if ((await subject.blame(found)).fault === "harness") return harnessFault(state, reason);
 
   let reach = await subject.reach(found);
+  const wasShown = reach.feasible;
   // What the rules have shown is saved before the model is asked, since the user may stop the run meanwhile.
-  if (job.run.model && reach.feasible) await record(job, found, reach);
+  if (job.run.model && wasShown) await record(job, found, reach);
   const variables = {
     reproduction: await describeReproduction(job, found),
     cause: `${fault}: ${reason}`,
@@ -86,7 +96,7 @@ export async function contextAnalyzer(job: Job, state: FuzzState): Promise<Updat
     reach = await subject.reach(found, opinion.publicCallers);
   }
 
-  const finding = await record(job, found, reach);
+  const finding = await record(job, found, reach, wasShown);
   return {
     ...update,
     contextAnalysis: { feasibility: reach.feasible ? "feasible" : "unknown", reason: reach.reason },

@@ -24,7 +24,8 @@ export async function crashAnalyzer(job: Job, state: FuzzState): Promise<Update>
         ? { success: true, summary: `It happens again in a fresh process: ${again.message}.`, details: again.report }
         : { success: false, summary: "It does not happen again in a fresh process." },
   );
-  if (!replayed) return { crashAnalysis: { fault: "code", reason: "It does not happen again.", replayed } };
+  // A harness that leaves damage behind crashes on a later input, which proves nothing when replayed alone.
+  if (!replayed) return { crashAnalysis: { ...(await subject.blame({ harness, crash })), replayed } };
 
   const found = { harness, crash: replayed };
   const blame = await subject.blame(found);

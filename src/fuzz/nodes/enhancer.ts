@@ -26,7 +26,8 @@ export async function enhancer(job: Job, state: FuzzState): Promise<Update> {
   if (current.origin === "user") return { stalled: true };
 
   const [problem, evidence] = findProblem(state);
-  const repaired = await subject.repair(current, problem, state.crashAnalysis?.replayed);
+  const crash = state.crashAnalysis?.replayed ?? (state.run?.status === "crashed" ? state.run.crash : undefined);
+  const repaired = await subject.repair(current, problem, crash);
   const variables = {
     problem,
     evidence: codeBlock(cutText(evidence, EVIDENCE_LIMIT)),

@@ -4,7 +4,7 @@ import { type FuzzState, NO_RUN, type RunResult, type Update } from "../state";
 import { counted, describeCoverage, percentOf } from "../wording";
 
 const PROGRESS_INTERVAL_MS = 1000;
-/** Less than this is not worth starting a fuzzer for. */
+/** The shortest round. Half of it is not worth starting a fuzzer for. */
 const LEAST_SECONDS = 1;
 
 function resultOf({ crash, failure, coverage }: Fuzzing, state: FuzzState, target: string): RunResult {
@@ -57,7 +57,11 @@ async function fuzzWithProgress(job: Job, state: FuzzState, harness: Harness, se
       },
     });
     executions = fuzzing.executions;
-    return { fuzzing, startedAt, spent: fuzzing.crash || fuzzing.failure ? elapsed() : seconds };
+    return {
+      fuzzing,
+      startedAt,
+      spent: fuzzing.crash || fuzzing.failure ? Math.min(seconds, fuzzing.seconds) : seconds,
+    };
   } finally {
     clearInterval(timer);
     show();
@@ -96,7 +100,7 @@ export async function execution(job: Job, state: FuzzState): Promise<Update> {
     stalled: false,
     gains: [...state.gains, result.status === "round" ? result.gain : null],
     coverage: fuzzing.coverage ?? state.coverage,
-    secondsLeft: secondsLeft < LEAST_SECONDS ? 0 : secondsLeft,
+    secondsLeft: secondsLeft < LEAST_SECONDS / 2 ? 0 : secondsLeft,
     executions: state.executions + fuzzing.executions,
     firstExecutionMs: state.firstExecutionMs ?? (startedAt && startedAt - job.startedAt),
   };

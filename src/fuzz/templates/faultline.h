@@ -93,6 +93,15 @@ static inline char *faultline_file(const char *name, faultline_input input) {
   return strcpy((char *)faultline_allocate(strlen(name) + 1), name);
 }
 
+/* Moves up to `size` bytes from the start of the input to `buffer`, as read does. */
+static inline size_t faultline_read(faultline_input *input, void *buffer, size_t size) {
+  if (size > input->size) size = input->size;
+  memcpy(buffer, input->data, size);
+  input->data += size;
+  input->size -= size;
+  return size;
+}
+
 /* Frees every buffer made above. Returns 0, as a harness must. */
 static inline int faultline_release(void) {
   while (faultline_block_count > 0) free(faultline_blocks[--faultline_block_count]);

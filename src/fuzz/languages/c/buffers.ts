@@ -78,9 +78,9 @@ function inputMemory(
   if (largest) draft.statements.push(`if (${input}.size > ${largest}) ${input}.size = ${largest};`);
   if (unit) draft.statements.push(`${input}.size -= ${input}.size % ${unit};`);
   const count = unit ? `${input}.size / ${unit}` : `${input}.size`;
-  if (contract?.leastLength && input === "fuzz") {
-    draft.statements.unshift(`if (${count} < ${contract.leastLength}) return 0;`);
-  }
+  // No data at all is fair input, but no room at all, or no numbers to work on, is commonly ruled out unsaid.
+  const least = Math.max(contract?.leastLength ?? 0, unit || !element?.isConst ? 1 : 0);
+  if (contract && least > 0) draft.statements.unshift(`if (${count} < ${least}) return 0;`);
   // With `strncpy`'s kind of `n`, or text edited in place, the number is a limit and the NUL is the end.
   const isLimit = !element?.isConst || !/len|size|sz|bytes|end/.test(words(bound.name));
   const isText = element !== undefined && isCharacter(element) && isLimit && isUsedAsString(fn, buffer);

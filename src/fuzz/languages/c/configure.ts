@@ -79,7 +79,7 @@ async function adopt(project: Project, folder: string, copy: string): Promise<vo
  * failed without them. With `cachedOnly` it takes just what an earlier run left. True if the project gained any.
  */
 export async function configure(project: Project, { cachedOnly = false } = {}): Promise<boolean> {
-  if (project.isConfigured || project.database.length > 0) return false;
+  if (project.isConfigured || project.database.some(({ file }) => file === project.file)) return false;
   for (const script of findScripts(project)) {
     const copy = path.join(project.buildFolder, "configured", digestOf(script, await sourceText(project, script)));
     const done = `${copy}.done`;

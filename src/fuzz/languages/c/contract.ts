@@ -15,7 +15,7 @@ export interface Contract {
 const DEMAND = anyOf(
   "must|shall|ha(?:s|ve) to|needs? to|requires?|required|assume[sd]?|expects|expected to|preconditions?|pre",
   String.raw`should (?:be|have|point|hold|contain)|callers? (?:\w+ )?(?:ensures?|guarantees?|checks?|validates?|has|have|responsible)`,
-  String.raw`undefined behaviou?r|behaviou?r is undefined|trusted|validated|checked (?:by|before)|unchecked|well-formed`,
+  "undefined behaviou?r|behaviou?r is undefined|trusted|validated|checked (?:by|before)|unchecked|well-formed",
   String.raw`not? (?:bounds )?(?:check|validat)\w*|only (?:valid|call\w*)|room for|(?:large|big) enough|multiple of`,
 );
 const BOUND = anyOf("at least|at most|(?:no|not|never) (?:longer|more|larger|fewer|less) than|exactly");

@@ -83,14 +83,16 @@ export async function measureCoverage(fuzzer: Fuzzer, corpus: string, target: Si
   const files = await countsOver(fuzzer, corpus);
   if (!files) return undefined;
 
+  const stubFile = [...files].find(
+    ([file]) => file.startsWith(project.buildFolder) && path.basename(file) === "stubs.c",
+  )?.[1];
+  const stubRuns = (name: string) => stubFile?.functions.get(name) ?? 0;
   const coverage: Coverage = {
     lines: { covered: 0, total: 0 },
     branches: { covered: 0, total: 0 },
     targetRuns: files.get(path.resolve(workspace.root, target.file))?.functions.get(target.function) ?? 0,
     gaps: [],
-    reachedStubs: executable.stubs.filter((name) =>
-      [...files.values()].some(({ functions }) => functions.get(name) || functions.get(`faultline_stub_${name}`)),
-    ),
+    reachedStubs: executable.stubs.map((name) => ({ name, runs: stubRuns(name) })).filter(({ runs }) => runs > 0),
   };
   for (const { name, kind, file, line, endLine } of reachableCode(project, executable, target.function)) {
     const counts = files.get(file);

@@ -1,7 +1,8 @@
 /** Something that the rules had to assume, and the crashes that the assumption could explain. */
 export interface Guess {
   /**
-   * - `setup`: null dereferences and the like
+   * - `null`: a null dereference
+   * - `setup`: that, a division by zero or a failed assertion
    * - `state`: anything but an overrun of the input or of the stack
    * - `memory`: an overrun of any buffer that the harness made
    * - `output`: the same, except for reading past the input
@@ -9,7 +10,7 @@ export interface Guess {
    * - `position`: both `number` and `memory`
    * - `all`: any crash
    */
-  explains: "setup" | "state" | "memory" | "output" | "number" | "position" | "all";
+  explains: "null" | "setup" | "state" | "memory" | "output" | "number" | "position" | "all";
   text: string;
 }
 

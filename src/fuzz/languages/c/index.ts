@@ -33,7 +33,7 @@ function subjectOf(target: TargetFunction): Subject {
   return {
     target: site,
     extension: ".c",
-    guide: loadPrompt("fuzz/c-guide", { file: site.file.replace(/\.c$/, ".h") }),
+    guide: loadPrompt("fuzz/c-guide"),
     supportFiles: { "faultline.h": template("faultline.h") },
     analyze: () => describeFunction(project, site, facts, target.draftOf(target.harness([]))),
     prototype: async () => target.harness([]),

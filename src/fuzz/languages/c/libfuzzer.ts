@@ -144,7 +144,8 @@ function steerPast({ skips, guessedBytes }: Fuzzer, input: Buffer): void {
 /** Fuzzes until the time is up or a crash comes that is not known, starting again after each that is. */
 export async function fuzz(fuzzer: Fuzzer, options: FuzzOptions): Promise<Omit<Fuzzing, "coverage">> {
   const { project } = fuzzer;
-  const deadline = Date.now() + options.seconds * 1000;
+  const startedAt = Date.now();
+  const deadline = startedAt + options.seconds * 1000;
   const stop = new AbortController();
   const signal = AbortSignal.any([project.run.signal, stop.signal]);
   const counts: number[] = [];
@@ -206,5 +207,5 @@ export async function fuzz(fuzzer: Fuzzer, options: FuzzOptions): Promise<Omit<F
   const ended = await Promise.allSettled(Array.from({ length: options.jobs }, job));
   project.run.signal.throwIfAborted();
   for (const end of ended) if (end.status === "rejected" && !ending) throw end.reason;
-  return { executions: total(), ...ending };
+  return { executions: total(), seconds: (Date.now() - startedAt) / 1000, ...ending };
 }

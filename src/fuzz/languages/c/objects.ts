@@ -1,9 +1,10 @@
+import { emptyCallback } from "./callbacks";
 import type { CFunction, Variable } from "./declarations";
 import { type Draft, freshName, Obstacle, returnUnless, takeInput } from "./draft";
 import { findConstructors, findDestructor, findFeeder, handover, takesData } from "./lifecycle";
 import { hasRepair, type Planner } from "./planner";
 import { findExtents, readsFields, soundsLikeOutput, words } from "./roles";
-import { emptyCallback, legalValue } from "./scalars";
+import { legalValue } from "./scalars";
 import { type CType, declare, isByte, pointee } from "./types";
 
 const STREAM_FIELDS = ["next_in", "avail_in", "next_out", "avail_out"];
@@ -132,11 +133,12 @@ function fillFields(
       text: `${parameter.name} of ${fn.name} may need room for more than one struct.`,
     });
   }
-  draft.guesses.push({
-    explains: isRead && !OPTIONS.test(words(parameter.name)) ? "state" : "setup",
-    text: `${parameter.name} of ${fn.name} is a zeroed ${record.spelling}, which may not be a valid one.`,
-  });
-  if (!isRead) return;
+  const text = `${parameter.name} of ${fn.name} is a zeroed ${record.spelling}, which may not be a valid one.`;
+  if (!isRead) {
+    if (fields.some(({ type }) => type.kind === "pointer")) draft.guesses.push({ explains: "null", text });
+    return;
+  }
+  draft.guesses.push({ explains: OPTIONS.test(words(parameter.name)) ? "setup" : "state", text });
 
   // A struct's fields pair up as parameters do: a pointer with the length beside it.
   const view = findExtents({ ...fn, parameters: fields }).find(

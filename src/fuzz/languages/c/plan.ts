@@ -1,12 +1,16 @@
 import { type Call, lonePointer, passExtent } from "./buffers";
+import { emptyCallback, readerCallback } from "./callbacks";
 import type { CFunction, Variable } from "./declarations";
 import { type Draft, emptyDraft, freshName, Obstacle, returnUnless, takeInput } from "./draft";
 import { findFree, findStartup, isFile, takesData, versionCheck } from "./lifecycle";
 import { objectArgument, structValue } from "./objects";
 import { hasRepair, type Planner } from "./planner";
 import { type Extent, findExtents, soundsLikeOutput, words } from "./roles";
-import { emptyCallback, guessedNumber, legalValue, plainNumber } from "./scalars";
+import { guessedNumber, legalValue, plainNumber } from "./scalars";
 import { type CType, declare, isByte, isCharacter, pointee } from "./types";
+
+/** The callee only hands such a pointer back to a callback. */
+const USER_DATA = /\b(?:user\w*|opaque|cookie|arg|priv\w*|closure|data|ctx|context)\b/;
 
 /** Plans the body of a harness that calls the target once. Throws an `Obstacle` if the rules cannot. */
 export function planHarness(facts: Omit<Planner, "setupArguments">): Draft {
@@ -120,13 +124,16 @@ function pointerArgument(draft: Draft, planner: Planner, call: Call, parameter: 
   const isUserData = fn.parameters.some(({ type }) => pointee(type)?.kind === "function") && !target.isConst;
   switch (target.kind) {
     case "function":
-      return emptyCallback(draft, parameter.name, target);
+      return (
+        (!takesData(fn) && readerCallback(draft, parameter.name, target)) ||
+        emptyCallback(draft, parameter.name, target)
+      );
     case "record":
       return objectArgument(draft, planner, fn, parameter, target);
     case "pointer":
       return pointerToPointer(draft, planner, call, parameter, target);
     case "void":
-      if (isUserData) return absent(draft, fn, parameter);
+      if (isUserData) return USER_DATA.test(words(parameter.name)) ? "NULL" : absent(draft, fn, parameter);
       if (!target.isConst && !soundsLikeOutput(parameter)) {
         throw new Obstacle(`Nothing shows what ${parameter.name} of ${fn.name}, a void pointer, must point to.`);
       }
@@ -162,7 +169,7 @@ function pointerToPointer(draft: Draft, planner: Planner, call: Call, parameter:
   }
   draft.statements.push(`${declare(inner, name)} = NULL;`);
   draft.guesses.push({
-    explains: "setup",
+    explains: "null",
     text: `${parameter.name} of ${fn.name} was taken for a result, and points to NULL.`,
   });
   const free = freeFor(draft, planner, inner, fn);

@@ -12,6 +12,8 @@ export interface PlacedDefinition extends Definition {
   file: string;
   line: number;
   endLine: number;
+  /** The identifiers in its body. */
+  uses: string[];
   /** The string literals in its body, as written. */
   strings: string[];
 }
@@ -54,6 +56,7 @@ export function readPreprocessed(text: string, cwd: string): Preprocessed {
       file,
       line,
       endLine: locate(definition.close).line,
+      uses: [...identifiers(definition.body)],
       strings: strings.filter((literal) => literal.startsWith('"')),
     });
   }
@@ -75,7 +78,7 @@ export function reachableFrom(name: string, definitions: PlacedDefinition[]): Pl
   const names = new Set([name]);
   for (const reached of names) {
     for (const definition of byName.get(reached) ?? []) {
-      for (const used of identifiers(definition.body)) if (byName.has(used)) names.add(used);
+      for (const used of definition.uses) if (byName.has(used)) names.add(used);
     }
   }
   return definitions.filter((definition) => names.has(definition.name));

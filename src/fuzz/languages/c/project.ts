@@ -10,6 +10,7 @@ import { type CompileEntry, readCompileDatabase } from "./compile-database";
 import { type ProjectConfig, readConfig } from "./config";
 
 const TOOL_TIMEOUT_MS = 10 * 60_000;
+const MOST_KEPT_TEXTS = 3000;
 const SIDE_CODE =
   /(?:^|[/_.-])(?:tests?|testing|examples?|samples?|demos?|bench\w*|\w*fuzz\w*|contrib|mocks?)(?:[/_.-]|$)/i;
 
@@ -46,6 +47,9 @@ export async function openProject(run: RunContext, file: string, harnessFolder: 
     workspace.listFiles({ includeIgnored: true }).then(absolute, () => []),
   ]);
   const everything = [...new Set([...files, ...withIgnored])];
+  // A database lies in its project's root or in a build folder just under it, such as `build/debug`.
+  const isItsDatabase = (listed: string) =>
+    path.basename(listed) === "compile_commands.json" && isInside(path.resolve(listed, "../../.."), file);
   return {
     run,
     clang,
@@ -53,10 +57,7 @@ export async function openProject(run: RunContext, file: string, harnessFolder: 
     file,
     files,
     headers: everything.filter((listed) => /\.(?:h|inc|inl|def|c)$/i.test(listed)),
-    database: await readCompileDatabase(
-      workspace,
-      everything.filter((listed) => path.basename(listed) === "compile_commands.json"),
-    ),
+    database: await readCompileDatabase(workspace, everything.filter(isItsDatabase)),
     isConfigured: false,
     harnessFolder,
     buildFolder: workspace.statePath("build"),
@@ -74,7 +75,7 @@ export function sourceText(project: Project, file: string): Promise<string> {
     return text;
   };
   const text = project.texts.get(file) ?? read();
-  project.texts.set(file, text);
+  if (project.texts.size < MOST_KEPT_TEXTS) project.texts.set(file, text);
   return text;
 }
 

@@ -70,17 +70,3 @@ export function plainNumber(draft: Draft, fn: CFunction, variable: Variable, dec
   });
   return value;
 }
-
-/** A callback that does nothing and returns zero. */
-export function emptyCallback(draft: Draft, wanted: string, type: Extract<CType, { kind: "function" }>): string {
-  const name = freshName(draft, `fuzz_${wanted}`);
-  const parameters = type.parameters.map((parameter, index) => declare(parameter, `argument${index + 1}`));
-  const list = [...parameters, ...(type.variadic ? ["..."] : [])].join(", ") || "void";
-  const zero = type.returns.kind === "record" ? `(${type.returns.spelling}){0}` : "0";
-  const body = type.returns.kind === "void" ? "{}" : `{\n  return ${zero};\n}`;
-  draft.callbacks.push(`static ${declare(type.returns, name)}(${list}) ${body}`);
-  if (type.returns.kind !== "void") {
-    draft.guesses.push({ explains: "setup", text: `The harness's ${wanted} callback does nothing and returns zero.` });
-  }
-  return name;
-}

@@ -2,6 +2,7 @@ import path from "node:path";
 import { isInside } from "../../../workspace/workspace";
 import type { Blame, Crash, Reproduction } from "../language";
 
+import { reachableCode } from "./coverage";
 import type { Draft, Guess } from "./draft";
 import type { Facts } from "./facts";
 import { type Fuzzer, replay } from "./libfuzzer";
@@ -10,10 +11,13 @@ import { isUserCode, type Project } from "./project";
 import { type Frame, parseReport, type SanitizerReport } from "./sanitizer-report";
 
 /** Crashes that a missing set-up call causes as readily as a bug does. */
-const SETUP_KINDS = ["null-dereference", "SEGV", "FPE", "ILL", "abort", "assertion-failure", "timeout"];
+const SETUP_KINDS = ["null-dereference", "FPE", "assertion-failure"];
 const OWNERSHIP_KINDS = ["double-free", "bad-free", "heap-use-after-free"];
 const WAITING =
   /^(?:_+\w*?)?(?:(?:clock_nano|nano|u)?sleep|read|recv\w*|p?poll|p?select|wait\w*|pthread_\w+|futex\w*)$/;
+/** A number other than zero, cast to a pointer. */
+const FIXED_ADDRESS =
+  /\*\s*(?:const\s*|volatile\s*)?\)\s*(?:\(\s*\w+_t\s*\)|[\s(])*(?:0x0*[1-9a-f][\da-f]|[1-9]\d{3})/i;
 /** A larger input that takes ten seconds may only be slow. */
 const LARGEST_HANG_INPUT = 1024;
 
@@ -51,14 +55,21 @@ export function examine(project: Project, crash: Crash): Evidence {
 export function blame(project: Project, target: string, { harness, crash }: Reproduction): Blame {
   const evidence = examine(project, crash);
   const ofHarness = (reason: string): Blame => ({ fault: "harness", reason });
-  if (crash.kind === "out-of-memory" && !crash.site) return { fault: "code", reason: "The process ran out of memory." };
+  // A limit strikes wherever the process happens to be.
+  if ((crash.kind === "out-of-memory" || crash.kind === "timeout") && !crash.site)
+    return { fault: "code", reason: "The process ran out of memory or time." };
   if (evidence.faultsInHarness) return ofHarness(`The ${crash.kind} is in the harness's own code.`);
   if (evidence.origin.some((frame) => frame.function === "faultline_scratch")) {
     return ofHarness(`${target} overran a buffer whose size it is not told, and which the harness had to guess.`);
   }
   if (evidence.isOnHarnessStack && harness.origin === "rule")
     return ofHarness(`${target} takes an array where the harness passed one value.`);
-  if (OWNERSHIP_KINDS.includes(crash.kind) && (evidence.isHarnessMemory || !evidence.passesThrough(target))) {
+  const freeing = evidence.freedBy.map((frame) => frame.function);
+  const wasFreedByHarness = freeing.includes("faultline_harness") && !freeing.includes(target);
+  if (
+    OWNERSHIP_KINDS.includes(crash.kind) &&
+    (evidence.isHarnessMemory || wasFreedByHarness || !evidence.passesThrough(target))
+  ) {
     return ofHarness(`The harness and ${target} disagree about who owns a block of memory.`);
   }
   const memory = evidence.isHarnessMemory ? ", on memory that the harness passed in" : "";
@@ -90,10 +101,19 @@ function doubtOfKind({ fn }: Facts, crash: Crash, evidence: Evidence): string | 
   return undefined;
 }
 
+/** Firmware reads registers at fixed addresses, where this machine has nothing. */
+function doubtOfHardware({ project, executable }: Fuzzer, { fn }: Facts, crash: Crash): string | undefined {
+  if (!["SEGV", "BUS", "null-dereference", "unknown-crash"].includes(crash.kind)) return undefined;
+  const user = reachableCode(project, executable, fn.name).find(({ body }) => FIXED_ADDRESS.test(body));
+  return user && `${user.name} uses a fixed address, which may be a hardware register that this machine does not have.`;
+}
+
 function couldExplain({ explains }: Guess, evidence: Evidence): boolean {
   switch (explains) {
     case "all":
       return true;
+    case "null":
+      return evidence.kind === "null-dereference";
     case "setup":
       return SETUP_KINDS.includes(evidence.kind);
     case "state":
@@ -136,7 +156,9 @@ export async function findDoubt(
 ): Promise<string | undefined> {
   const evidence = examine(fuzzer.project, crash);
   const doubt =
-    doubtOfKind(facts, crash, evidence) ?? draft?.guesses.find((guess) => couldExplain(guess, evidence))?.text;
+    doubtOfKind(facts, crash, evidence) ??
+    doubtOfHardware(fuzzer, facts, crash) ??
+    draft?.guesses.find((guess) => couldExplain(guess, evidence))?.text;
   if (doubt) return doubt;
 
   const crashesOn = async (inputs: readonly Buffer[]) => {
@@ -151,7 +173,8 @@ export async function findDoubt(
       return `The crash depends on a number that the fuzzer chose. ${numbers.map(({ text }) => text).join(" ")}`;
   }
   const isInevitable =
-    SETUP_KINDS.includes(crash.kind) && (await crashesOn([Buffer.alloc(64, "a"), Buffer.alloc(48, 1)]));
+    [...SETUP_KINDS, "SEGV", "timeout"].includes(crash.kind) &&
+    (await crashesOn([Buffer.alloc(64, "a"), Buffer.alloc(48, 1)]));
   return isInevitable
     ? "It crashes on ordinary inputs too, so the function may need set-up that the harness lacks."
     : undefined;
