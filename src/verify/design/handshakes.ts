@@ -77,13 +77,15 @@ export function inferHandshakes(ports: Port[]): Handshake[] {
   return valids.flatMap((valid): Handshake[] => {
     const ready = readyFor(valid, oneWay);
     if (!ready) return [];
+    // Chisel's Decoupled interfaces, unlike its Irrevocable ones, may withdraw an offer.
+    const mayWithdraw = valid.direction === "output" && /^io_.*_valid$/.test(valid.name);
     return [
       {
         valid: valid.name,
         ready: ready.name,
         data: dataOf(valid, oneWay, valids).map((port) => port.name),
         direction: valid.direction === "input" ? "input" : "output",
-        basis: takesResponses ? "guessed" : "recognised",
+        basis: takesResponses || mayWithdraw ? "guessed" : "recognised",
       },
     ];
   });
@@ -95,8 +97,8 @@ const INTERLOCKS = [
   { input: /^(tx_)?start$/, by: /^(tx_)?busy$/ },
 ];
 
-/** Finds pairs such as push and full, which many designs leave to their user to respect. */
-export function inferInterlocks(ports: Port[]): Interlock[] {
+/** Finds pairs such as push and full, by name. */
+export function interlockCandidates(ports: Port[]): Interlock[] {
   const find = (direction: Port["direction"], name: RegExp) =>
     ports.find((port) => isFlag(port) && port.direction === direction && name.test(bareName(port)));
   return INTERLOCKS.flatMap((rule) => {

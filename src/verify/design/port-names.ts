@@ -58,6 +58,16 @@ export function isPayloadName(port: Named): boolean {
   return payload.test(bareName(port));
 }
 
+/** True for the address or data of a memory or bus port. */
+export function isBusName(port: Named): boolean {
+  return /(addr|adr|data|dat)\d*$/.test(bareName(port));
+}
+
+/** True for an output that says when a memory or bus port is in use. */
+export function isStrobe(port: Named): boolean {
+  return port.direction === "output" && /(^|_)(req|stb|cyc|we|[rw]?en)\d*$/.test(bareName(port));
+}
+
 /** True for an output that tells its neighbour when data may move. */
 export function isFlowControlName(port: Named): boolean {
   return /(valid|vld)$|(^|_)[rw]?(full|empty)$/.test(bareName(port)) && !/invalid/i.test(port.name);

@@ -1,7 +1,7 @@
 import { inferClocks, inferResets } from "./clocks-and-resets";
-import type { Port, Protocols } from "./design";
-import { inferHandshakes, inferInterlocks } from "./handshakes";
-import type { Netlist } from "./netlist";
+import type { Interlock, Port, Protocols } from "./design";
+import { inferHandshakes, interlockCandidates } from "./handshakes";
+import { combinationalCone, isRegister, type Netlist, type Signal, sourcesOf } from "./netlist";
 import { bareName, inputRole, tieOffFor } from "./port-names";
 
 /** Completes what the user declared. Each step looks only at the ports that are still unclaimed. */
@@ -25,13 +25,38 @@ export function inferProtocols(netlist: Netlist, ports: Port[], declared: Partia
   claim(resets.map((reset) => reset.port));
   const handshakes = declared.handshakes ?? inferHandshakes(unclaimed());
   claim(handshakes.flatMap(({ valid, ready, data }) => [valid, ready, ...data]));
-  const interlocks = declared.interlocks ?? inferInterlocks(unclaimed());
-  const freeInputs =
-    declared.freeInputs ??
-    inputs()
-      .filter(isPlainlyFree)
-      .map((port) => port.name);
+  const queueRules = inferInterlocks(netlist, interlockCandidates(unclaimed()));
+  const interlocks = declared.interlocks ?? queueRules.interlocks;
+  const plainlyFree = inputs().filter(isPlainlyFree);
+  const freeInputs = declared.freeInputs ?? [...plainlyFree.map((port) => port.name), ...queueRules.freeInputs];
   return { clocks, resets, handshakes, interlocks, tieOffs, freeInputs };
+}
+
+/**
+ * Some queues refuse a push when full, and others forbid it. One that refuses either request is
+ * tried with both, so that a missing guard shows; an assertion about the request forbids it outright.
+ */
+function inferInterlocks(netlist: Netlist, candidates: Interlock[]): Pick<Protocols, "interlocks" | "freeInputs"> {
+  const readsPort = (signals: Signal[], name: string) => combinationalCone(signals).some((each) => each.name === name);
+  const registers = netlist.signals.filter((signal) => isRegister(signal) && !signal.generated);
+  const isRefused = ({ input, blockedBy }: Interlock) =>
+    registers.some(
+      (register) =>
+        register.name !== blockedBy &&
+        readsPort(sourcesOf(register), input) &&
+        readsPort(sourcesOf(register), blockedBy),
+    );
+  const isAssertedOn = ({ input }: Interlock) =>
+    netlist.assertions.some(({ reads }) =>
+      readsPort(
+        reads.flatMap((s) => (s.generated ? sourcesOf(s) : s)),
+        input,
+      ),
+    );
+
+  const refused = candidates.filter(isRefused);
+  const interlocks = candidates.filter((each) => refused.length === 0 || isAssertedOn(each));
+  return { interlocks, freeInputs: refused.filter((each) => !interlocks.includes(each)).map(({ input }) => input) };
 }
 
 function inferTieOffs(flags: Port[]): Record<string, number> {

@@ -45,6 +45,12 @@ export function instantiatedNames(body: string): string[] {
   return namesIn(body, /(?<![\w$.])([A-Za-z_][\w$]*)(?=\s*#|\s+[\w$\\]+\s*(?:\[[^\]]*\]\s*)?\()/g);
 }
 
+/** The names that a file assigns to or connects to a port, in live code or not. */
+export function assignedNames(text: string): string[] {
+  const code = text.replace(COMMENT_OR_STRING, " ");
+  return [...namesIn(code, /\b(\w+)\s*(?:\[[^\]]*\]\s*)*<?=(?!=)/g), ...namesIn(code, /\.\w+\s*\(\s*(\w+)/g)];
+}
+
 function namesIn(code: string, pattern: RegExp): string[] {
   return [...new Set([...code.matchAll(pattern)].map((match) => match[1] ?? ""))];
 }

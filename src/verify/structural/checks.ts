@@ -1,5 +1,6 @@
 import type { TestFailure, TestResult } from "../simulators/results";
-import { type Judgement, judgeAssertion, judgePowerUp, judgeStall, type Subject } from "./verdicts";
+import type { Subject } from "./subject";
+import { type Judgement, judgeAssertion, judgePowerUp, judgeStall } from "./verdicts";
 
 export const STRUCTURAL_TESTS = "bench/structural.py";
 

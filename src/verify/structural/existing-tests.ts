@@ -4,7 +4,8 @@ import type { RunContext } from "../../run/context";
 import type { Design } from "../design/design";
 import { linesDriving } from "../design/suspects";
 import type { TestResult } from "../simulators/results";
-import type { Alarm, Subject } from "./verdicts";
+import type { Subject } from "./subject";
+import type { Alarm } from "./verdicts";
 
 /** The test files that are already in {OUT}, relative to it. */
 export async function existingTestFiles(run: RunContext, design: Design): Promise<string[]> {

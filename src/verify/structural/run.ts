@@ -4,13 +4,13 @@ import type { Status } from "../../protocol/parts";
 import type { RunContext } from "../../run/context";
 import { describeProtocols } from "../design/describe";
 import type { Design } from "../design/design";
-import { netlistOf } from "../design/elaborate";
 import { buildSimulation, runPytest } from "../simulators/pytest";
 import type { CodeCoverage, TestResult } from "../simulators/results";
 import { writeTestbench } from "../testbench/scaffold";
 import { CHECKS, STRUCTURAL_TESTS, testsNamed } from "./checks";
 import { saveAlarm } from "./evidence";
 import { existingTestFiles, judgeExistingTest } from "./existing-tests";
+import { subjectOf } from "./subject";
 import type { Alarm, Judgement } from "./verdicts";
 
 export type CheckResult = {
@@ -50,7 +50,7 @@ export async function runStructural(
   checks.push({ name: "build", title: STEP_TITLES.build, status: "passed", detail: `${design.files.length} file(s).` });
 
   show(checks, "stimulus");
-  const subject = { design, netlist: await netlistOf(run, design) };
+  const subject = await subjectOf(run, design);
   const result = await runPytest(run, design, { tests: [STRUCTURAL_TESTS, ...ownFiles] });
   const [stimulus] = testsNamed(result.tests, ["test_stimulus"]).filter(isStructural);
   if (!stimulus) throw new UserError(`The structural checks could not run.\n${result.errors.join("\n")}`);

@@ -1,7 +1,6 @@
 import { isTaken, possibleDrivers, type Truth, truthWhileHeld } from "../design/constant-values";
 import type { Reset } from "../design/design";
 import {
-  combinationalCone,
   cone,
   type Driver,
   type Expression,
@@ -26,6 +25,9 @@ const NEXT_STATE_DEPTH = 3;
 /** Finds the state behind an output that the resets leave as it was at power-up. */
 export class UnresetState {
   private readonly inReset: Truth;
+  private readonly culprits = new Map<Signal, Culprit | undefined>();
+  /** The instances that a reset is wired into. */
+  private readonly resettable: Set<string>;
 
   constructor(netlist: Netlist, resets: Reset[]) {
     const held = new Map<Signal, boolean>();
@@ -34,6 +36,10 @@ export class UnresetState {
       if (signal) held.set(signal, active === "high");
     }
     this.inReset = truthWhileHeld(held);
+    const isForcedFlag = (signal: Signal) => signal.width === 1 && this.inReset({ op: "signal", signal }) !== undefined;
+    const carriesReset = (signal: Signal) =>
+      !isRegister(signal) && cone([signal], isForcedFlag).some((each) => held.has(each));
+    this.resettable = new Set(netlist.signals.filter(carriesReset).map(instanceOf));
   }
 
   /** The unreset signals that reach `output` with no other one between, nearest first. */
@@ -48,6 +54,11 @@ export class UnresetState {
   }
 
   private classify(signal: Signal): Culprit | undefined {
+    if (!this.culprits.has(signal)) this.culprits.set(signal, this.examine(signal));
+    return this.culprits.get(signal);
+  }
+
+  private examine(signal: Signal): Culprit | undefined {
     if (signal.initialised || signal.generated || signal.direction === "input" || signal.direction === "inout")
       return undefined;
     if (signal.drivers.length === 0) return { signal, kind: "undriven" };
@@ -69,20 +80,23 @@ export class UnresetState {
 
   private purposeOf(signal: Signal): Culprit["kind"] {
     if (signal.memory) return "data";
-    const readsItself = (expressions: Expression[]) => combinationalCone(signalsIn(expressions)).includes(signal);
     const changes = signal.drivers
       .flatMap(({ value, guards }) => this.nextValues(value, guards, NEXT_STATE_DEPTH))
       .filter(({ value }) => value.op !== "signal" || value.signal !== signal);
     const steps = changes.filter(({ value }) => isStepOf(signal, value));
-    const canBeLoaded = changes.some((change) => !steps.includes(change) && !readsItself(change.guards));
+    const constants = changes.filter(({ value }) => value.op === "constant");
+    const takesData = steps.length + constants.length < changes.length;
+    // Wrapping round at a limit is no way out of an unknown value, but a clear from outside is.
+    const canBeCleared = constants.some(({ guards }) => !guards.some((guard) => hingesOn(signal, guard, true)));
     const isWrittenWhole = signal.drivers.every(({ indexes }) => indexes.length === 0);
-    if (steps.length > 0 && !canBeLoaded && isWrittenWhole) return "counter";
+    if (steps.length > 0 && !takesData && !canBeCleared && isWrittenWhole) return "counter";
 
-    const onlyConstants = changes.every(({ value }) => value.op === "constant");
-    const countsByConstant = steps.some(({ value }) => signalsIn([value]).length === 1);
-    // A one-bit register that reset freezes but does not set was most likely left out by mistake.
-    const isForgottenFlag = signal.width === 1 && possibleDrivers(signal, this.inReset).length === 0;
-    return onlyConstants || countsByConstant || isForgottenFlag ? "control" : "data";
+    const counts = steps.some(({ value }) => signalsIn([value]).length === 1);
+    // A register that reset freezes but does not set may have been left out by mistake.
+    const isFrozen = possibleDrivers(signal, this.inReset).length === 0;
+    const isControl = takesData ? isFrozen && (counts || signal.width === 1) : counts || steps.length === 0;
+    // A submodule with no reset port, such as a RAM, was meant to do without one.
+    return isControl && this.resettable.has(instanceOf(signal)) ? "control" : "data";
   }
 
   private nextValues(value: Expression, guards: Expression[], depth: number, truth?: Truth): NextValue[] {
@@ -95,9 +109,27 @@ export class UnresetState {
 
 type NextValue = { value: Expression; guards: Expression[] };
 
+function instanceOf({ name }: Signal): string {
+  return name.slice(0, name.lastIndexOf(".") + 1);
+}
+
 /** An index that depends on the outside world, unlike the variable of a loop. */
 function isSteered(index: Signal): boolean {
   return cone([index]).some((signal) => signal.direction === "input");
+}
+
+/** Whether `condition` can come out as `wanted` only by looking at the register. */
+function hingesOn(register: Signal, condition: Expression, wanted: boolean, depth = NEXT_STATE_DEPTH): boolean {
+  if (condition.op === "constant") return false;
+  if (condition.op === "signal") {
+    const { signal } = condition;
+    if (signal === register) return true;
+    const [driver, ...others] = isRegister(signal) || depth === 0 ? [] : signal.drivers;
+    return driver !== undefined && others.length === 0 && hingesOn(register, driver.value, wanted, depth - 1);
+  }
+  const hinges = (operand: Expression) => hingesOn(register, operand, wanted !== (condition.op === "not"), depth);
+  const anyOneSuffices = condition.op === (wanted ? "or" : "and");
+  return anyOneSuffices ? condition.operands.every(hinges) : condition.operands.some(hinges);
 }
 
 /** Whether `value` is the register plus, minus or exclusive-or something, or its inverse. */

@@ -9,10 +9,11 @@ import {
   type Signal,
   sourcesOf,
 } from "../design/netlist";
-import { isFlowControlName, isPayloadName } from "../design/port-names";
+import { isBusName, isFlowControlName, isPayloadName, isStrobe } from "../design/port-names";
 import { linesDriving } from "../design/suspects";
 import type { TestFailure } from "../simulators/results";
-import { type Culprit, UnresetState } from "./unreset-state";
+import type { Subject } from "./subject";
+import type { Culprit } from "./unreset-state";
 
 /** What bench/structural.py saw besides the failure itself. */
 const evidenceSchema = z.object({
@@ -42,16 +43,17 @@ export type Alarm = {
 /** A note is behaviour that is most likely intended. Notes with the same heading are shown as one. */
 export type Judgement = Alarm | { verdict: "note"; heading: string; subject: string };
 
-export type Subject = { design: Design; netlist: Netlist };
-
 /** An output that differs with the power-up state. */
-export function judgePowerUp({ design, netlist }: Subject, failure: TestFailure): Judgement {
+export function judgePowerUp({ design, netlist, unreset, switchedOff }: Subject, failure: TestFailure): Judgement {
   const evidence = evidenceSchema.parse(failure.evidence ?? {});
-  const { port, signal } = outputOf({ design, netlist }, failure);
-  const state = new UnresetState(netlist, design.resets);
-  const nearest = state.nearest(signal);
-  const counter = evidence.persists ? state.counters(signal)[0] : undefined;
-  const suspicious = counter ?? nearest.find(({ kind }) => kind !== "data");
+  const { port, signal } = outputOf(design, netlist, failure);
+  const nearest = unreset.nearest(signal);
+  if (nearest.some((each) => switchedOff.has(each.signal))) {
+    const heading = "These outputs depend on logic that is left out with the present parameters and defines";
+    return { verdict: "note", heading, subject: port.name };
+  }
+  const counter = evidence.persists ? unreset.counters(signal)[0] : undefined;
+  const suspicious = counter ?? likelyMistake(design, port, nearest);
   const culprit = suspicious ?? nearest.find(({ signal }) => !signal.memory);
 
   const inHandshake = design.handshakes.some(
@@ -60,9 +62,19 @@ export function judgePowerUp({ design, netlist }: Subject, failure: TestFailure)
   const steersData = inHandshake || (port.width === 1 && isFlowControlName(port));
   const hasReset = design.resets.length > 0;
   const unusedReset = design.resets.find(({ port }) => !isUsed(netlist, port));
-  const unknownAtOnce = steersData && evidence.while_idle && culprit !== undefined;
-  const worrying = hasReset ? unknownAtOnce || suspicious || (unusedReset && culprit) : counter;
-  if (!worrying && nearest.length > 0) {
+  const unknownAtOnce = steersData && evidence.while_idle;
+  const worrying = hasReset ? unknownAtOnce || suspicious || unusedReset : counter;
+  if (nearest.length === 0) {
+    return {
+      verdict: "unconfirmed",
+      kind: "unknown-output",
+      identity: design.top,
+      message: `${failure.message} No register explains it: look for a latch, or for bits that nothing drives.`,
+      reason: `This assumes that ${port.name} is used while it has no known value.`,
+      suspects: suspectsFor(signal),
+    };
+  }
+  if (!worrying || !culprit) {
     const heading = hasReset
       ? "These outputs are unknown until their data registers or memories are first written, which is usual"
       : "The design has no reset, so these outputs depend on the power-up state at first";
@@ -71,25 +83,34 @@ export function judgePowerUp({ design, netlist }: Subject, failure: TestFailure)
 
   const doubt =
     resetDoubt(design) ??
-    (counter || unknownAtOnce
-      ? undefined
-      : `This assumes that ${port.name} is used before the design has given it a value.`);
+    (counter || unknownAtOnce ? undefined : `This assumes that ${port.name} is used while it has no known value.`);
   const certainty = counter
     ? `Each value of ${counter.signal.name} is worked out from the last, so it never becomes known.`
     : `${port.name} tells the neighbouring logic when data moves, and is unknown with every input idle.`;
   return {
     ...verdictFor([doubt], certainty),
-    kind: culprit?.kind === "undriven" ? "undriven-signal" : culprit ? "missing-reset" : "unknown-output",
-    identity: (culprit?.signal ?? signal).name,
-    message: `${failure.message}${culprit ? ` ${blame(culprit)}` : ""}`,
-    suspects: culprit?.kind === "undriven" ? [placeOf(culprit.signal)] : suspectsFor(culprit?.signal ?? signal),
+    kind: culprit.kind === "undriven" ? "undriven-signal" : "missing-reset",
+    identity: culprit.signal.name,
+    message: `${failure.message} ${blame(culprit)}`,
+    suspects: suspectsFor(culprit.signal),
   };
+}
+
+/** The unreset signal that most looks like a mistake, unless the output has an innocent reason to be unknown. */
+function likelyMistake(design: Design, port: Port, nearest: Culprit[]): Culprit | undefined {
+  const isCarried = design.handshakes.some(({ data }) => data.includes(port.name));
+  const waitsForStrobe = !isCarried && isBusName(port) && design.ports.some(isStrobe);
+  const hasUnresetData = nearest.some(({ kind }) => kind === "data");
+  return nearest.find(({ kind, signal }) => {
+    if (kind !== "control") return kind !== "data";
+    return !waitsForStrobe && (isCarried || signal.width > 1 || !hasUnresetData);
+  });
 }
 
 /** A valid that fell, or data that changed, before ready accepted it. */
 export function judgeStall({ design, netlist }: Subject, failure: TestFailure): Judgement {
   const evidence = evidenceSchema.parse(failure.evidence ?? {});
-  const { port, signal } = outputOf({ design, netlist }, failure);
+  const { port, signal } = outputOf(design, netlist, failure);
   const handshake = design.handshakes.find(({ valid, data }) => valid === port.name || data.includes(port.name));
   const isValid = handshake?.valid === port.name;
   const channel = `${handshake?.valid} and ${handshake?.ready}`;
@@ -98,17 +119,20 @@ export function judgeStall({ design, netlist }: Subject, failure: TestFailure): 
     .filter(({ name, pythonName }) => evidence.active_inputs.includes(pythonName) && influences.has(name))
     .map(({ name }) => name);
 
+  const reportsOverruns = design.ports.some(
+    ({ name, direction }) => direction === "output" && /overrun|overflow|lost|dropped/i.test(name),
+  );
+  const assumptions = [
+    handshake?.basis === "guessed" && `${channel} must hold until ready, whatever the other channels do`,
+    !isValid && !isPayloadName(port) && `${port.name} is part of the data that ${channel} carry`,
+    !isValid && reportsOverruns && "the design may not overwrite data, though it seems to report doing so",
+    active.length > 0 && `${channel} must hold whatever happens on ${listed(active)}`,
+  ];
+  const assumption = handshake?.basis !== "declared" && assumptions.find(Boolean);
   const doubts = [
     design.resets.length > 0 && resetDoubt(design),
     evidence.after_broken_assumption && BROKEN_ASSUMPTION,
-    handshake?.basis === "guessed" &&
-      `This assumes that ${channel} are a valid/ready handshake, and that responses may come unasked. If so, set its basis to declared in dut.yaml.`,
-    !isValid &&
-      handshake?.basis !== "declared" &&
-      !isPayloadName(port) &&
-      `This assumes that ${port.name} is part of the data that ${channel} carry. If so, set the basis to declared in dut.yaml.`,
-    active.some((name) => !design.freeInputs.includes(name)) &&
-      `This assumes that ${listed(active)} may change during a stall. If so, list that under free_inputs in dut.yaml.`,
+    assumption && `This assumes that ${assumption}. If so, set the handshake's basis to declared in dut.yaml.`,
   ];
   return {
     ...verdictFor(doubts, `${channel} are a valid/ready handshake, which must hold until ready.`),
@@ -204,7 +228,7 @@ function resetDoubt({ resets }: Design): string | undefined {
   );
 }
 
-function outputOf({ design, netlist }: Subject, failure: TestFailure): { port: Port; signal: Signal } {
+function outputOf(design: Design, netlist: Netlist, failure: TestFailure): { port: Port; signal: Signal } {
   const port = design.ports.find(({ pythonName }) => pythonName === failure.signal);
   const signal = port && netlist.ports.get(port.name);
   if (!port || !signal) throw new Error(`A structural check named no port: ${failure.message}`);

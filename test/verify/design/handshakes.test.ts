@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Port } from "../../../src/verify/design/design";
-import { inferHandshakes, inferInterlocks } from "../../../src/verify/design/handshakes";
+import { inferHandshakes, interlockCandidates } from "../../../src/verify/design/handshakes";
 
 /** `>name` is an input and `<name` an output; `:8` gives a width. */
 function ports(list: string): Port[] {
@@ -48,7 +48,7 @@ describe("recognising handshakes", () => {
 });
 
 it("pairs a queue's requests with its flags", () => {
-  expect(inferInterlocks(ports(">wr_en >rd_en <almost_full <full_o <empty_o"))).toEqual([
+  expect(interlockCandidates(ports(">wr_en >rd_en <almost_full <full_o <empty_o"))).toEqual([
     { input: "wr_en", blockedBy: "full_o" },
     { input: "rd_en", blockedBy: "empty_o" },
   ]);

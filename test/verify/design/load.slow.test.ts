@@ -108,6 +108,22 @@ describe("inference", () => {
     expect(["a", "x", "b", "y"].map(clockOf)).toEqual(["wr_clk", "wr_clk", "slow", "slow"]);
   });
 
+  it.each([
+    ["guards nothing", "push - pop", "", ["push", "pop"], []],
+    ["guards one request", "push - (pop && !empty)", "", [], ["pop"]],
+    ["forbids a push", "push - (pop && !empty)", "always @(posedge clk) assert (!push || !full);", ["push"], ["pop"]],
+  ])("drives a queue that %s within its rules", async (_name, change, assertion, interlocked, freeInputs) => {
+    const design = await load({
+      "m.sv": `module m(input clk, rst, push, pop, output full, empty);
+        logic [2:0] n;
+        assign full = n == 4, empty = n == 0;
+        always_ff @(posedge clk) n <= rst ? 0 : n + ${change};
+        ${assertion}
+      endmodule`,
+    });
+    expect(design).toMatchObject({ interlocks: interlocked.map((input) => ({ input })), freeInputs });
+  });
+
   it("only guesses at a reset whose name and use disagree", async () => {
     const design = await load({ "m.sv": COUNTER.replaceAll("rst", "rst_n") });
     expect(design.resets).toMatchObject([{ port: "rst_n", active: "high", basis: "guessed" }]);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { netlistOf } from "../../../src/verify/design/elaborate";
 import { loadDesign } from "../../../src/verify/design/load";
 import type { TestFailure } from "../../../src/verify/simulators/results";
+import { subjectOf } from "../../../src/verify/structural/subject";
 import { judgeAssertion, judgePowerUp, judgeStall } from "../../../src/verify/structural/verdicts";
 import { tempFolder } from "../../support/temp-workspace";
 import { testRun } from "../../support/test-run";
@@ -11,7 +11,7 @@ async function subject(ports: string, body: string, dutYaml = "") {
   const files = { "m.sv": `module m(input clk, ${ports});\n${body}\nendmodule\n`, "verification/m/dut.yaml": dutYaml };
   const run = testRun(tempFolder(files));
   const design = await loadDesign(run, { path: "m.sv" });
-  return { design, netlist: await netlistOf(run, design) };
+  return subjectOf(run, design);
 }
 
 const failure = (signal: string, evidence: object): TestFailure => ({
@@ -28,10 +28,13 @@ describe("an output that depends on power-up state", () => {
   it("is judged by what the unreset register is for", async () => {
     const design = await subject(
       `input rst, input en, input load, input [3:0] d, input [1:0] at,
-       output logic [3:0] counted, wrapped, staged, loadable, held, output logic busy, done_valid,
-       output [3:0] stored, output floating`,
+       output logic [3:0] counted, wrapped, staged, loadable, held, address, cleared, output logic busy, done_valid,
+       output [3:0] stored, output floating, optional`,
       `logic other; logic [3:0] next, memory [4];
        always_comb begin next = staged; if (en) next = staged - 1; end
+       always_ff @(posedge clk) if (load || (en && address[1])) address <= load ? d : address + 2;
+       always_ff @(posedge clk) cleared <= load || cleared == 9 ? 0 : cleared + 1;
+       if (0) assign optional = en;
        assign stored = memory[at];
        always_ff @(posedge clk) if (rst) other <= 0; else begin
          other <= en;
@@ -56,9 +59,23 @@ describe("an output that depends on power-up state", () => {
       loadable: "unconfirmed",
       busy: "unconfirmed",
       floating: "unconfirmed",
+      cleared: "unconfirmed",
+      address: "note",
       held: "note",
+      optional: "note",
       stored: "note",
     });
+  });
+
+  it("is only noted for an address that a strobe qualifies", async () => {
+    const design = await subject(
+      "input rst, go, output logic mem_req, output logic [3:0] mem_addr, position",
+      `always_ff @(posedge clk) mem_req <= !rst && go;
+       always_ff @(posedge clk) mem_addr <= go ? 0 : mem_addr + 1;
+       assign position = mem_addr;`,
+    );
+    expect(judgePowerUp(design, failure("mem_addr", seen)).verdict).toBe("note");
+    expect(judgePowerUp(design, failure("position", seen)).verdict).toBe("unconfirmed");
   });
 
   it("is not confirmed under a reset that is only a guess, until the user declares it", async () => {

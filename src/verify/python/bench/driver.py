@@ -113,13 +113,16 @@ class Bench:
 
     async def reset(self, cycles: int = RESET_CYCLES) -> None:
         """Hold every reset for some cycles of the slowest clock. Other inputs keep their values."""
-        window = [_now(), 1 << 62]
+        # The design's assertions do not count in these windows. The first opens at power-up.
+        window = [_now() if self._reset_windows else 0, 1 << 62]
         self._reset_windows.append(window)
+        self._record()  # Now, since a $fatal may leave no chance later.
         self.drive(**DESIGN.resets)
         slowest = max(DESIGN.clocks, key=lambda clock: clock.period_ps, default=None)
         await self.tick(cycles, slowest.port if slowest else None)
         self.drive(**{name: 1 - level for name, level in DESIGN.resets.items()})
         window[1] = _now()
+        self._record()
         await self.settle()
 
     async def _power_up(self, inputs: dict[str, int]) -> None:
@@ -135,7 +138,6 @@ class Bench:
             driver.start(start_high=not clock.rising)
             cocotb.start_soon(self._watch(clock))
         await self.reset(RESET_CYCLES if DESIGN.resets else 1)
-        self._reset_windows[0][0] = 0
         self._checkpoints = load_checkpoints()
 
     def _port(self, name: str) -> Port:
@@ -167,18 +169,21 @@ class Bench:
     async def _record_at_end(self) -> None:
         try:
             await Event().wait()
-        finally:  # cocotb cancels this task when the test ends, however it ends.
-            recent = list(self._history[self._main_clock])[-CYCLES_SHOWN:]
-            now = self.sample()
-            if not recent or values_of(now) != values_of(recent[-1]):
-                recent.append(now)
-            record = {
-                "checkpoints": self._hits,
-                "reset_windows": self._reset_windows,
-                "mismatch": self._mismatch,
-                "recent_cycles": table(recent),
-            }
-            Path(RECORD_FILE).write_text(json.dumps(record), encoding="utf-8")
+        finally:  # cocotb cancels this task when the test ends.
+            self._record()
+
+    def _record(self) -> None:
+        recent = list(self._history[self._main_clock])[-CYCLES_SHOWN:]
+        now = self.sample()
+        if not recent or values_of(now) != values_of(recent[-1]):
+            recent.append(now)
+        record = {
+            "checkpoints": self._hits,
+            "reset_windows": self._reset_windows,
+            "mismatch": self._mismatch,
+            "recent_cycles": table(recent),
+        }
+        Path(RECORD_FILE).write_text(json.dumps(record), encoding="utf-8")
 
 
 async def start(dut: Any, /, **inputs: int) -> Bench:

@@ -169,6 +169,8 @@ def _judge(case: ElementTree.Element | None, log: str, record: dict[str, Any]) -
     error = problem.get("error_type") or problem.get("type") or "Error"
     message = problem.get("error_msg") or problem.get("message") or ""
     kind = {"AssertionError": "check", "SimTimeoutError": "timeout"}.get(error, "crash")
+    if error == "SimFailure":
+        message = "the design ended the simulation, as $finish and $fatal do."
     time_ns = case.get("sim_time_ns")
     return Failure(
         kind=kind,

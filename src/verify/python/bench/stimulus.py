@@ -1,5 +1,6 @@
 """Seeded random stimulus that obeys the input protocols. Runs inside the simulator."""
 
+import itertools
 import json
 import os
 import random
@@ -7,9 +8,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import cocotb
+from cocotb.triggers import Timer
 
 from bench.design import DESIGN, Port
-from bench.driver import Bench, start
+from bench.driver import UNCLOCKED_STEP_NS, Bench, start
 from bench.sample import Sample, time_of, values_of
 
 TRACE_FILE = "trace.jsonl"
@@ -108,13 +110,15 @@ class Domain:
 
 
 async def _drive_domain(tb: Bench, clock: str | None, episode: int, trace: TextIO) -> None:
+    """Drive one clock's inputs until cancelled."""
     domain = Domain(clock, f"{os.environ[SEED_VARIABLE]}/{episode}/{clock}")
-    for cycle in range(-IDLE_CYCLES, PHASES * PHASE_CYCLES):
+    for cycle in itertools.count(-IDLE_CYCLES):
         at_edge = await tb.tick(clock=clock)
         trace.write(json.dumps([clock, episode, time_of(at_edge), values_of(at_edge)]) + "\n")
         if cycle >= -1:
             now = tb.sample() if DESIGN.interlocks else at_edge
-            tb.drive(**domain.next_inputs(cycle + 1, at_edge, now))
+            inputs = domain.next_inputs(cycle + 1, at_edge, now)
+            tb.drive(**{name: value for name, value in inputs.items() if value != at_edge[name]})
 
 
 @cocotb.test()
@@ -122,11 +126,13 @@ async def random_stimulus(dut: Any) -> None:
     """Drive every input, and write down the ports at each clock edge."""
     tb = await start(dut, **idle_inputs())
     clocks: list[str | None] = [clock.port for clock in DESIGN.clocks] or [None]
+    period_ps = max((clock.period_ps for clock in DESIGN.clocks), default=UNCLOCKED_STEP_NS * 1000)
     with Path(TRACE_FILE).open("w", encoding="utf-8", buffering=1) as trace:
         for episode in range(int(os.environ[EPISODES_VARIABLE])):
             if episode > 0:
                 tb.drive(**idle_inputs())
                 await tb.reset()
             tasks = [cocotb.start_soon(_drive_domain(tb, c, episode, trace)) for c in clocks]
+            await Timer((IDLE_CYCLES + PHASES * PHASE_CYCLES) * period_ps + 1, "ps")
             for task in tasks:
-                await task
+                task.cancel()

@@ -7,6 +7,7 @@ for one. Faultline's report says which are bugs.
 import functools
 import json
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -144,9 +145,10 @@ def _first_difference(port: Port, baseline: Trace, other: Trace) -> Failure | No
         return None
     cycle = differing[0]
     expected, actual = show(ours[cycle][port.name]), show(theirs[cycle][port.name])
+    when = " after reset" if DESIGN.resets else ""
     return Failure(
         kind="check",
-        message=f"After reset, {port.name} is {expected} or {actual} depending on power-up state.",
+        message=f"{port.name} is {expected} or {actual}{when}, depending on power-up state.",
         time_ps=time_of(theirs[cycle]),
         signal=port.name,
         expected=expected,
@@ -201,26 +203,30 @@ def _check_stalls(trace: Trace, handshake: Handshake, held: list[str]) -> None:
         signal=name,
         expected=before,
         actual=after,
-        recent_cycles=table(window),
+        recent_cycles=table(window[-CAUSE_CYCLES - 2 :]),
         evidence={"active_inputs": [] if never_held else _stirred(window, side)},
     )
     _fail(trace, failure)
 
 
-def _stalls(trace: Trace, handshake: Handshake) -> list[list[Sample]]:
-    """For each stalled cycle: the cycles that led to it, then that cycle, then the next."""
-    return [
-        samples[max(cycle - CAUSE_CYCLES, 0) : cycle + 2]
-        for (clock, _), samples in trace.samples.items()
-        if clock == DESIGN.ports[handshake.valid].clock
-        for cycle, sample in enumerate(samples[:-1])
-        if sample[handshake.valid] and not sample[handshake.ready]
-    ]
+def _stalls(trace: Trace, handshake: Handshake) -> Iterator[list[Sample]]:
+    """For each stalled cycle: all from shortly before the stall began to the cycle after it."""
+    for (clock, _), samples in trace.samples.items():
+        if clock != DESIGN.ports[handshake.valid].clock:
+            continue
+        began = 0
+        for cycle, sample in enumerate(samples[:-1]):
+            if sample[handshake.valid] and not sample[handshake.ready]:
+                yield samples[max(began - CAUSE_CYCLES, 0) : cycle + 2]
+            else:
+                began = cycle + 1
 
 
 def _is_excused(window: list[Sample], output: str, side: list[Port]) -> bool:
     """A flush may cancel a transfer, and an output may follow an input that is wired to it."""
-    cancelled = _stirred(window, [port for port in side if port.role == "cancel"])
+    cancelled = _stirred(
+        window[-CAUSE_CYCLES - 2 :], [port for port in side if port.role == "cancel"]
+    )
     wired = [port.name for port in side if port.name in DESIGN.ports[output].follows]
     return bool(cancelled) or any(window[-1][name] != window[-2][name] for name in wired)
 

@@ -1,0 +1,27 @@
+import type { RunContext } from "../../run/context";
+import { readText } from "../../workspace/text";
+import type { Design } from "../design/design";
+import { netlistOf } from "../design/elaborate";
+import type { Netlist, Signal } from "../design/netlist";
+import { assignedNames } from "../design/rtl-text";
+import { UnresetState } from "./unreset-state";
+
+/** What a failure is judged against. */
+export type Subject = {
+  design: Design;
+  netlist: Netlist;
+  unreset: UnresetState;
+  /** Signals with no driver in this build, though their file has one that a parameter or macro leaves out. */
+  switchedOff: Set<Signal>;
+};
+
+export async function subjectOf(run: RunContext, design: Design): Promise<Subject> {
+  const netlist = await netlistOf(run, design);
+  const undriven = netlist.signals.filter(({ drivers, direction }) => drivers.length === 0 && direction !== "input");
+  const assigned = new Map<string, string[]>();
+  for (const file of design.files.filter((each) => undriven.some((signal) => signal.file === each))) {
+    assigned.set(file, assignedNames(await readText(run.workspace.absolute(file), file)));
+  }
+  const switchedOff = undriven.filter(({ file, name }) => assigned.get(file)?.includes(name.replace(/^.*\./, "")));
+  return { design, netlist, unreset: new UnresetState(netlist, design.resets), switchedOff: new Set(switchedOff) };
+}
