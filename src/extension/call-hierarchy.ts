@@ -4,20 +4,15 @@ import type { CodeLocation } from "../protocol/host";
 
 /** A language server that is still indexing may take minutes, and the engine has its own answer. */
 const PATIENCE_MS = 5000;
-/** How far below the start of a definition its name may be, after a return type or attributes. */
-const NAME_WITHIN_LINES = 4;
 
 type Direction = "callers" | "callees";
 
 /** Language servers answer only for a position on the name itself. */
 function positionOfName(document: vscode.TextDocument, { name, line }: CodeLocation): vscode.Position | undefined {
   const bareName = name.split(/::|\./).at(-1);
-  for (let row = line - 1; row < Math.min(line + NAME_WITHIN_LINES, document.lineCount); row++) {
-    const words = [...document.lineAt(row).text.matchAll(/[\p{L}\p{N}_$]+/gu)];
-    const found = words.find(([word]) => word === bareName);
-    if (found) return new vscode.Position(row, found.index);
-  }
-  return undefined;
+  const words = [...document.lineAt(line - 1).text.matchAll(/[\p{L}\p{N}_$]+/gu)];
+  const found = words.find(([word]) => word === bareName);
+  return found && new vscode.Position(line - 1, found.index);
 }
 
 async function askLanguageServer(symbol: CodeLocation, direction: Direction): Promise<CodeLocation[] | undefined> {

@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
-import type { AskRequest } from "../protocol/ask";
 import { messageOf } from "../protocol/errors";
 import type { ToolResult } from "../protocol/parts";
-import { type CodeSelection, type HostMessageBody, type PageMessage, parsePageMessage } from "../protocol/webview";
+import { type Draft, type HostMessageBody, type PageMessage, parsePageMessage } from "../protocol/webview";
 import { chatPage } from "./chat-page";
 import type { Conversation } from "./conversation";
 import type { Engine } from "./engine";
@@ -61,10 +60,10 @@ export class ChatView implements vscode.WebviewViewProvider {
     else await vscode.commands.executeCommand("faultline.chat.focus");
   }
 
-  /** Puts the cursor in the input, with the code that the next question is about. */
-  async compose(selection?: CodeSelection): Promise<void> {
+  /** Puts the cursor in the input, and fills in what is given. */
+  async compose(draft: Partial<Draft> = {}): Promise<void> {
     await vscode.commands.executeCommand("faultline.chat.focus");
-    const message = { type: "compose", selection } as const;
+    const message = { type: "compose", draft } as const;
     if (this.listening) this.post(message);
     else this.heldCompose = message;
   }
@@ -98,9 +97,15 @@ export class ChatView implements vscode.WebviewViewProvider {
     this.heldCompose = undefined;
   }
 
-  private async ask(request: AskRequest): Promise<void> {
-    requireFolder();
-    await this.conversation.run((app) => app.ask(request, { sessionId: this.conversation.id }));
+  private async ask(draft: Draft): Promise<void> {
+    try {
+      requireFolder();
+      await this.conversation.run((app) => app.ask(draft, { sessionId: this.conversation.id }));
+    } catch (error) {
+      // The question never reached a session, so it goes back into the input.
+      this.post({ type: "compose", draft });
+      throw error;
+    }
   }
 
   private async toolOutput(childSessionId: string): Promise<ToolResult> {

@@ -49,7 +49,7 @@ async function askAboutSelection({ chat }: Services) {
   const { start, end, isEmpty } = editor.selection;
   // A selection of whole lines ends at the start of the next one.
   const lines = { startLine: start.line + 1, endLine: end.character === 0 ? end.line : end.line + 1 };
-  await chat.compose({ file: editor.document.uri.fsPath, ...(!isEmpty && lines) });
+  await chat.compose({ selection: { file: editor.document.uri.fsPath, ...(!isEmpty && lines) } });
 }
 
 async function newChat({ conversation, chat }: Services) {

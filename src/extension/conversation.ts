@@ -12,6 +12,8 @@ import {
 import type { Engine } from "./engine";
 import { Signal } from "./signal";
 
+const FOREIGN_RUN_POLL_MS = 2000;
+
 /** Where the id of the session on show outlives a reload. */
 interface Memory {
   recall(): string | undefined;
@@ -97,6 +99,20 @@ export class Conversation {
     this.shown = snapshot && { info: snapshot, state: fromSnapshot(snapshot) };
     this.memory.remember(snapshot?.id);
     this.replaced.fire();
+    this.watchForeignRun();
+  }
+
+  /** A run in another window or on the command line sends no events here, so its session is read until it ends. */
+  private watchForeignRun(): void {
+    const { shown } = this;
+    if (!shown?.state.running || shown.state.running.pid === process.pid) return;
+    const look = async () => {
+      const snapshot = await (await this.engine.app()).session(shown.info.id);
+      if (this.shown !== shown || this.opening) return;
+      if (snapshot.seq > shown.state.seq) this.replace(snapshot);
+      else this.watchForeignRun();
+    };
+    setTimeout(() => look().catch((error: unknown) => this.failed.fire(error)), FOREIGN_RUN_POLL_MS).unref();
   }
 
   private follow(event: SessionEvent): void {

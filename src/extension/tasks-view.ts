@@ -7,7 +7,7 @@ import type { Task, TaskBoard } from "./task-board";
 
 const STATUS_COLOURS: Partial<Record<Status, string>> = {
   pending: "descriptionForeground",
-  completed: "testing.iconPassed",
+  completed: "charts.green",
   cancelled: "descriptionForeground",
   failed: "testing.iconFailed",
   skipped: "descriptionForeground",

@@ -28,6 +28,12 @@ const selectionSchema = z.object({
 /** Code that a question is about. Without lines, the whole file. */
 export type CodeSelection = z.infer<typeof selectionSchema>;
 
+/** A question that is not yet sent. */
+export interface Draft {
+  text: string;
+  selection?: CodeSelection | undefined;
+}
+
 const pageMessageSchema = z.discriminatedUnion("type", [
   // Sent when the page loads, and when it has missed a message. The answer is `snapshot`, then `setup`.
   z.object({ type: z.literal("ping") }),
@@ -57,7 +63,7 @@ export type HostMessageBody =
   | EventBody
   | { type: "snapshot"; session: SessionSnapshot | undefined }
   | { type: "setup"; setup: PageSetup }
-  | { type: "compose"; selection: CodeSelection | undefined }
+  | { type: "compose"; draft: Partial<Draft> }
   | { type: "toolOutput"; childSessionId: string; result: ToolResult };
 
 /** `seq` counts the host's messages with no gaps, so that the page can tell when it missed one. */

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { selectionLabel } from "../protocol/ask";
-import type { CodeSelection } from "../protocol/webview";
-import { type Draft, loadDraft, runCommand, saveDraft, send } from "./connection";
+import type { CodeSelection, Draft } from "../protocol/webview";
+import { loadDraft, runCommand, saveDraft, send } from "./connection";
 import { Icon, IconButton } from "./controls";
 
 const DEFAULT_QUESTION = "Explain this code.";
@@ -11,7 +11,7 @@ const IME_KEY_CODE = 229;
 interface ComposerProps {
   model: string | undefined;
   busy: boolean;
-  compose: { selection: CodeSelection | undefined } | undefined;
+  compose: Partial<Draft> | undefined;
 }
 
 function shortLabel(selection: CodeSelection): string {

@@ -1,12 +1,6 @@
 import { useLayoutEffect, useReducer } from "preact/hooks";
-import type { CodeSelection, HostMessage, PageCommand, PageMessage } from "../protocol/webview";
+import type { Draft, HostMessage, PageCommand, PageMessage } from "../protocol/webview";
 import { PageStore, type Topic } from "./store";
-
-/** What is typed but not yet sent. */
-export interface Draft {
-  text: string;
-  selection?: CodeSelection | undefined;
-}
 
 declare function acquireVsCodeApi(): {
   postMessage(message: PageMessage): void;

@@ -2,7 +2,7 @@ import type { EventBody } from "../protocol/events";
 import type { Part, ToolResult } from "../protocol/parts";
 import { isRunTodo } from "../protocol/presentation";
 import { applyEvent, emptyState, fromSnapshot, type SessionSnapshot } from "../protocol/session-state";
-import type { CodeSelection, HostMessage, PageSetup } from "../protocol/webview";
+import type { Draft, HostMessage, PageSetup } from "../protocol/webview";
 
 /** What a component can follow. `page` is everything around the Parts. */
 export type Topic = "page" | `part:${string}` | `children:${string}` | `output:${string}`;
@@ -20,8 +20,8 @@ export class PageStore {
   generation = 0;
   /** The Part that lists the latest run's steps. */
   todoId: string | undefined;
-  /** A new object each time that the host asks for the input to be focused. */
-  compose: { selection: CodeSelection | undefined } | undefined;
+  /** A new object each time that the host asks for the input to be focused, with what to put in it. */
+  compose: Partial<Draft> | undefined;
   readonly outputs = new Map<string, ToolResult>();
 
   private children = new Map<string, string[]>();
@@ -65,7 +65,7 @@ export class PageStore {
         this.touch("page");
         break;
       case "compose":
-        this.compose = { selection: message.selection };
+        this.compose = message.draft;
         this.touch("page");
         break;
       case "toolOutput":

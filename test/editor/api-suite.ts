@@ -4,6 +4,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import * as vscode from "vscode";
+import { askForApproval } from "../../src/extension/approvals";
+import { callHierarchy } from "../../src/extension/call-hierarchy";
+import { openLocation } from "../../src/extension/open-location";
 import type { FuzzResult } from "../../src/protocol/results";
 
 function extension(): vscode.Extension<unknown> {
@@ -39,6 +42,41 @@ const CHECKS: Record<string, () => Promise<void>> = {
     const settings = vscode.workspace.getConfiguration("faultline");
     const values = ["fuzz.time", "model", "baseUrl", "sandbox"].map((name) => settings.get(name));
     assert.deepEqual(values, [2, "", "", true]);
+  },
+
+  async "opens a file that is named without its folder, and says when there is none"() {
+    await openLocation("token_bucket.sv", 7);
+    const editor = vscode.window.activeTextEditor;
+    assert.equal(editor?.document.uri.fsPath, inWorkspace("token-bucket/token_bucket.sv"));
+    assert.equal(editor.selection.active.line, 6);
+    await assert.rejects(openLocation("no_such_file.c", 1), /is not in this workspace/);
+  },
+
+  async "takes calls from a language server where one answers"() {
+    const symbol = { name: "extend_label", file: inWorkspace("sensor-log/sensor_log.c"), line: 23 };
+    assert.equal(await callHierarchy(symbol, "callers"), undefined);
+
+    const item = (name: string, range: vscode.Range) =>
+      new vscode.CallHierarchyItem(vscode.SymbolKind.Function, name, "", vscode.Uri.file(symbol.file), range, range);
+    const provider = vscode.languages.registerCallHierarchyProvider("c", {
+      prepareCallHierarchy(document, position) {
+        const word = document.getWordRangeAtPosition(position);
+        return word && item(document.getText(word), word);
+      },
+      provideCallHierarchyIncomingCalls: ({ name, range }) => [
+        { from: item(`caller of ${name}`, new vscode.Range(43, 0, 43, 1)), fromRanges: [range] },
+      ],
+      provideCallHierarchyOutgoingCalls: () => [],
+    });
+    assert.deepEqual(await callHierarchy(symbol, "callers"), [{ ...symbol, name: "caller of extend_label", line: 44 }]);
+    provider.dispose();
+  },
+
+  async "stops waiting for a review when the run is stopped"() {
+    const controller = new AbortController();
+    const answer = askForApproval({ kind: "review", title: "Plan", detail: "Is it whole?" }, controller.signal);
+    controller.abort(new Error("Stopped."));
+    await assert.rejects(answer, /Stopped/);
   },
 
   async "saves the file, then fuzzes the function under the cursor"() {

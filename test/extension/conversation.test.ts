@@ -31,14 +31,15 @@ function editorWindow(remembered?: string) {
   });
   const board = new TaskBoard(engine, conversation);
 
-  function startRun(title: string) {
+  function startRun(title: string, pid = process.pid) {
     const session = store.create(title);
     const stream = new Stream(session, { runId: title, messageId: title });
     streams.set(session.id, stream);
-    session.emit({ type: "start", runId: title, mode: "fuzz", title, pid: process.pid });
+    session.emit({ type: "start", runId: title, mode: "fuzz", title, pid });
     return stream;
   }
-  const shows = ({ session }: Stream) => vi.waitFor(() => expect(conversation.snapshot()).toEqual(snapshotOf(session)));
+  const shows = ({ session }: Stream) =>
+    vi.waitFor(() => expect(conversation.snapshot()).toEqual(snapshotOf(session)), { timeout: 30_000 });
   return { conversation, board, memory, muted, startRun, shows };
 }
 
@@ -63,6 +64,15 @@ describe("the conversation on show", () => {
     run.say("from elsewhere");
     muted.now = false;
     run.say("from here");
+    await shows(run);
+  });
+
+  it("follows a run in another process to its end", async () => {
+    const { conversation, startRun, shows, muted } = editorWindow();
+    muted.now = true;
+    const run = startRun("elsewhere", process.ppid);
+    await conversation.show(run.session.id);
+    run.session.emit({ type: "complete", runId: "elsewhere", cancelled: false });
     await shows(run);
   });
 
