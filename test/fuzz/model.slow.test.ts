@@ -147,3 +147,31 @@ test("a model that fails during triage does not cost the finding", async () => {
   expect(report.run.parts().at(-1)).toMatchObject({ text: expect.stringContaining("Incorrect API key") });
   expect(readdirSync(path.join(root, ".faultline/findings"))).toHaveLength(1);
 });
+
+const TREE = `${PRELUDE}struct node { char *name; };
+struct node *grow(const char *text, void *pool) {
+  if (text[0] == 'N') return NULL;
+  static struct node made;
+  made.name = text[0] == 'E' ? NULL : "leaf";
+  return &made;
+}
+int parse(struct node *node, void *pool) {
+  return node->name[0];
+}
+`;
+
+test.each([
+  ["in an object that the library made is confirmed", "E", "if (node) ", "bug"],
+  ["of an argument that the model did not check is not", "N", "text[0] != 'E' && ", "inconclusive"],
+])("under a model's harness, a null dereference %s", async (_name, seed, check, outcome) => {
+  const body = `char *text = faultline_string(fuzz);\n  struct node *node = grow(text, NULL);\n  ${check}parse(node, NULL);`;
+  const stop = answer({ worthAnotherRound: false, advice: "" });
+  const script = [
+    answer(),
+    answer({ harness: harness(body), seeds: [seed] }),
+    answer(CODE_AT_FAULT),
+    answer(FEASIBLE),
+    stop,
+  ];
+  expect(await withModel(TREE, script, 1)).toMatchObject({ outcome, findings: [{ kind: "null-dereference" }] });
+});

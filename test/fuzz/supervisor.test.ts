@@ -9,7 +9,7 @@ const limits: Limits = { ...fuzzSettingsSchema.parse({}), keepGoing: false };
 const harness: Harness = { source: "", origin: "rule", repairs: [] };
 const count = { covered: 1, total: 10 };
 const coverage: Coverage = { lines: count, branches: count, targetRuns: 1, gaps: [], reachedStubs: [] };
-const crash: Crash = { kind: "SEGV", message: "", site: undefined, signature: "s", report: "", input: "" };
+const crash: Crash = { kind: "SEGV", message: "", site: undefined, callers: [], signature: "s", report: "", input: "" };
 
 const analysed: Update = {
   analysis: {

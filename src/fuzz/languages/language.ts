@@ -24,6 +24,10 @@ export interface Harness {
   origin: "rule" | "model" | "user";
   /** The repairs by rule that went into it, under names that only the language knows. */
   repairs: string[];
+  /** What the rules had to assume, or could not do, in writing it. */
+  caveats?: string[];
+  /** Inputs to start from, as text. */
+  seeds?: string[];
   /** Why the rules could not finish it. Such a harness is a skeleton for the user, and does not build. */
   obstacle?: string;
 }
@@ -35,6 +39,8 @@ export interface Crash {
   message: string;
   /** The first frame in the user's code. */
   site: Site | undefined;
+  /** The next few frames in the user's code, innermost first. */
+  callers: Site[];
   /** Equal for two crashes that are one bug. */
   signature: string;
   report: string;

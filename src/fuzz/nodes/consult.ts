@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { askForAnswer } from "../../agent/answer";
 import { loadPrompt } from "../../agent/prompts";
 import { codeTools } from "../../agent/tools";
@@ -56,6 +56,11 @@ export async function consult<Schema extends z.ZodObject>(
   }
 }
 
+export const seedsSchema = z
+  .array(z.string())
+  .default([])
+  .describe("A few whole, valid inputs for the harness, as text, for the fuzzer to start from.");
+
 export function describeAnalysis(analysis: FunctionAnalysis): string {
   return loadPrompt("fuzz/analysis", {
     signature: analysis.signature,
@@ -69,7 +74,7 @@ export function describeAnalysis(analysis: FunctionAnalysis): string {
 }
 
 /** A model's harness, in the form that a file has. Models fence code even when asked not to. */
-export function modelHarness(text: string): Harness {
+export function modelHarness(text: string, seeds: string[]): Harness {
   const source = /^\s*```\w*\r?\n([\s\S]*?)```\s*$/.exec(text)?.[1] ?? text;
-  return { source: `${source.replace(/\r\n?/g, "\n").trim()}\n`, origin: "model", repairs: [] };
+  return { source: `${source.replace(/\r\n?/g, "\n").trim()}\n`, origin: "model", repairs: [], seeds };
 }

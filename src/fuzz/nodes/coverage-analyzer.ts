@@ -27,6 +27,8 @@ export async function coverageAnalyzer(job: Job, state: FuzzState): Promise<Upda
     coverage: describeCoverage(coverage),
     gaps,
     harness: codeBlock(harness.source),
+    executions: counted(state.executions, "input"),
+    spent: Math.round(job.limits.time - state.secondsLeft),
     seconds: Math.round(state.secondsLeft),
     analysis: describeAnalysis(present(state.analysis, "an analysis")),
   };

@@ -4,12 +4,13 @@ import { cutText } from "../../session/stream";
 import { type Job, present } from "../job";
 import type { Problem } from "../languages/language";
 import { type FuzzState, NO_RUN, type Update } from "../state";
-import { consult, describeAnalysis, modelHarness } from "./consult";
+import { consult, describeAnalysis, modelHarness, seedsSchema } from "./consult";
 
 const EVIDENCE_LIMIT = 8000;
 
 const schema = z.object({
   harness: z.string().optional().describe("The whole new harness file. Leave it out if you cannot improve it."),
+  seeds: seedsSchema,
 });
 
 function findProblem({ built, run, contextAnalysis, coverageAnalysis }: FuzzState): [Problem, string] {
@@ -37,7 +38,9 @@ export async function enhancer(job: Job, state: FuzzState): Promise<Update> {
     guide: subject.guide,
   };
   const { answer, update } = await consult(job, state, { node: "enhancer", variables, schema });
-  const proposed = answer?.harness?.trim() ? modelHarness(answer.harness) : undefined;
+  const proposed = answer?.harness?.trim()
+    ? modelHarness(answer.harness, [...(current.seeds ?? []), ...answer.seeds])
+    : undefined;
   const isNew = proposed && proposed.source !== current.source && proposed.source !== repaired?.source;
   const harness = isNew ? proposed : repaired;
   if (!harness || harness.source === current.source) return { ...update, stalled: true };

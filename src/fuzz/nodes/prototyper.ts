@@ -2,10 +2,12 @@ import { z } from "zod";
 import { codeBlock } from "../../protocol/markdown";
 import { type Job, present } from "../job";
 import type { FuzzState, Update } from "../state";
-import { consult, describeAnalysis, modelHarness } from "./consult";
+import { bulletList } from "../wording";
+import { consult, describeAnalysis, modelHarness, seedsSchema } from "./consult";
 
 const schema = z.object({
   harness: z.string().optional().describe("The whole harness file. Leave it out to keep the draft."),
+  seeds: seedsSchema,
 });
 
 /** Writes the first harness, unless the user has one. */
@@ -18,11 +20,11 @@ export async function prototyper(job: Job, state: FuzzState): Promise<Update> {
     analysis: describeAnalysis(present(state.analysis, "an analysis")),
     guide: job.subject.guide,
     draft: codeBlock(draft.source),
-    status: draft.obstacle ?? "It is complete, but has not been built yet.",
+    caveats: bulletList(draft.obstacle ? [`It is unfinished. ${draft.obstacle}`] : (draft.caveats ?? [])),
   };
   const { answer, update } = await consult(job, state, { node: "prototyper", variables, schema });
-  const proposed = answer?.harness?.trim() ? modelHarness(answer.harness) : draft;
-  const harness = proposed.source === draft.source ? draft : proposed;
+  const proposed = answer?.harness?.trim() ? modelHarness(answer.harness, answer.seeds) : draft;
+  const harness = proposed.source === draft.source ? { ...draft, seeds: answer?.seeds ?? [] } : proposed;
   await job.harnessFile.write(harness);
   return { ...update, harness };
 }

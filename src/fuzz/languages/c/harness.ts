@@ -94,7 +94,13 @@ export function writeHarness(target: Site, facts: Facts, repairs: readonly strin
     hasRepair({ repairs }, "keep-buffers") ? "return 0;" : "return faultline_release();",
   ];
   const source = render(target.function, includeLines(facts, draft, repairs, relative), draft.callbacks, body);
-  return { source, origin: "rule", repairs: [...repairs] };
+  const unfed = draft.hasInput ? [] : ["No buffer or string carries the fuzzer's bytes."];
+  return {
+    source,
+    origin: "rule",
+    repairs: [...repairs],
+    caveats: [...unfed, ...draft.guesses.map(({ text }) => text)],
+  };
 }
 
 /** How many bytes a harness takes off the end of an input: for guessed numbers, and in all when those bytes are zero. */

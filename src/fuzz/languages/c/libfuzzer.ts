@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { ProcessResult, ProcessSpec } from "../../../process/run";
-import type { Crash, Fuzzing, FuzzOptions } from "../language";
+import type { Crash, Fuzzing, FuzzOptions, Site } from "../language";
 import type { Executable } from "./link";
 import { isUserCode, type Project, runTool } from "./project";
 import { type Frame, parseReport, type SanitizerReport } from "./sanitizer-report";
@@ -105,17 +105,15 @@ export function toCrash(project: Project, report: SanitizerReport, input: Uint8A
   const { kind, detail } = report;
   const frames = report.stack.filter(({ file }) => isUserCode(project, file));
   const frame = keyFrame(frames, kind);
-  const site = frame && {
-    function: frame.function,
-    file: project.run.workspace.relative(frame.file),
-    line: frame.line,
-  };
+  const toSite = (at: Frame): Site => ({ ...at, file: project.run.workspace.relative(at.file) });
+  const site = frame && toSite(frame);
   // A hang is stopped wherever it happens to be, so only the way in tells two apart.
   const place = kind === "timeout" ? frames.at(-1)?.function : site && `${site.file}:${site.function}:${site.line}`;
   return {
     kind,
     message: `${detail || PLAIN_WORDS[kind] || "the program crashed"}${site ? `, in ${site.function}` : ""}`,
     site,
+    callers: frames.slice(1, 4).map(toSite),
     signature: `${kind}@${place ?? "harness"}`,
     report: report.text,
     input: Buffer.from(input).toString("base64"),

@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
-import type { Crash, Reachability, Reproduction, Site } from "../language";
+import type { Crash, Harness, Reachability, Reproduction, Site } from "../language";
 import { BuildError } from "./compile";
+import type { CFunction } from "./declarations";
 import { parseFile } from "./facts";
 import { tailOf } from "./harness";
-import { fuzz } from "./libfuzzer";
+import { type Fuzzer, fuzz, replay } from "./libfuzzer";
 import { minimise } from "./minimise";
+import { withNullGuard } from "./null-guard";
 import { isUserCode } from "./project";
+import { findExtents } from "./roles";
 import { writeSeeds } from "./seeds";
 import { openFunction, type TargetFunction } from "./target-function";
 import { blame, examine, findDoubt } from "./verdict";
@@ -16,6 +19,13 @@ const MOST_FUNCTIONS_CLIMBED = 25;
 const SECONDS_PER_CALLER = 3;
 
 type Named = Omit<Site, "line">;
+
+function builtOrNot(entry: TargetFunction, harness: Harness): Promise<Fuzzer | undefined> {
+  return entry.fuzzer(harness).catch((error: unknown) => {
+    if (error instanceof BuildError) return undefined;
+    throw error;
+  });
+}
 
 /** Fuzzes a function briefly under its harness by rule, starting from the crashing input, for the same crash. */
 async function reproduceThrough(
@@ -27,10 +37,7 @@ async function reproduceThrough(
   const harness = entry.harness([]);
   const draft = entry.draftOf(harness);
   if (!facts || !draft) return undefined;
-  const fuzzer = await entry.fuzzer(harness).catch((error: unknown) => {
-    if (error instanceof BuildError) return undefined;
-    throw error;
-  });
+  const fuzzer = await builtOrNot(entry, harness);
   if (!fuzzer) return undefined;
 
   const corpus = path.join(project.run.dir, `corpus-${randomUUID()}`);
@@ -82,6 +89,18 @@ async function* publicEntries({ project }: TargetFunction, start: readonly Named
   }
 }
 
+async function survivesNullGuard(
+  subject: TargetFunction,
+  fn: CFunction,
+  { harness, crash }: Reproduction,
+): Promise<boolean> {
+  const guarded = withNullGuard(harness, fn);
+  const fuzzer = guarded && (await builtOrNot(subject, guarded));
+  return (
+    fuzzer !== undefined && (await replay(fuzzer, Buffer.from(crash.input, "base64")))?.signature === crash.signature
+  );
+}
+
 /** What the function's own harness shows. One that the rules did not write may break the contract in ways that they cannot see. */
 async function judgeDirectly(
   subject: TargetFunction,
@@ -106,7 +125,18 @@ async function judgeDirectly(
     .draftOf(subject.harness([]))
     ?.guesses.find(({ explains }) => ["all", "number", "position"].includes(explains));
   if (open) return { feasible: false, reason: open.text };
-  if (!evidence.isHarnessMemory && !["null-dereference", "SEGV"].includes(crash.kind)) return feasible;
+  const isWildPointer = ["null-dereference", "SEGV"].includes(crash.kind);
+  // A C string says where it ends, so no harness can be wrong about that unless it gives a length too.
+  const isStringOverread =
+    evidence.detail.startsWith("read") &&
+    evidence.origin.some((frame) => frame.function === "faultline_string") &&
+    findExtents(facts.fn).length === 0;
+  if (
+    isWildPointer
+      ? await survivesNullGuard(subject, facts.fn, { harness, crash })
+      : !evidence.isHarnessMemory || isStringOverread
+  )
+    return feasible;
   return {
     feasible: false,
     reason: "Only the model's harness shows it, with memory or pointers of its own making that may be wrong.",

@@ -20,6 +20,8 @@ export interface SanitizerReport {
 
 const START = /^.*(?:==\d+== ?ERROR: (AddressSanitizer|libFuzzer): (.*))$/m;
 const FRAME = /^\s*#\d+ 0x[\da-f]+ +(?:in (.+?) )?(?:(\/.+?|\S+?):(\d+)(?::\d+)?|\(.*\)|\/.*)$/;
+/** The frames below the harness, which are the same in every report. */
+const FUZZER_FRAME = /^ *#[1-9]\d* 0x\w+ in (?:fuzzer::|LLVMFuzzerTestOneInput |__libc_start|_start |main \().*\n/gm;
 const ASSERTION = /Assertion (?:[`'](.*)' failed|failed: \((.*)\), function)/;
 /** Addresses below this are a null pointer plus a field's offset. */
 const NULL_PAGE = 4096;
@@ -74,7 +76,7 @@ export function parseReport(output: string): SanitizerReport | undefined {
     stack,
     origin: framesAfter(text, /allocated by thread|is located in stack of thread/),
     freedBy: framesAfter(text, /freed by thread/),
-    text: `${condition ? `Assertion failed: ${condition}\n` : ""}${text.replace(/ \(BuildId: \w+\)/g, "")}\n`,
+    text: `${condition ? `Assertion failed: ${condition}\n` : ""}${text.replace(/ \(BuildId: \w+\)/g, "").replace(FUZZER_FRAME, "")}\n`,
   };
 }
 

@@ -82,8 +82,10 @@ export async function openFunction(
     const executable = await buildExecutable(project, site, wanted);
     const tail = tailOf(draftOf(wanted));
     const seeds = `${executable.path}.seeds`;
-    await writeSeeds(seeds, await findSamples(project), tail.total);
-    const words = dictionaryOf(reachableCode(project, executable, site.function));
+    const given = (wanted.seeds ?? []).map((seed) => Buffer.from(seed));
+    await writeSeeds(seeds, [...given, ...(await findSamples(project))], tail.total);
+    const own = executable.harness.source.definitions.filter(({ file }) => file === executable.harness.file);
+    const words = dictionaryOf([...own, ...reachableCode(project, executable, site.function)]);
     const dictionary = words ? `${executable.path}.dict` : undefined;
     if (dictionary) await writeAtomic(dictionary, words);
     return { project, executable, seeds, dictionary, guessedBytes: tail.guessed, skips: { leastSize: 0, zeroTail: 0 } };
