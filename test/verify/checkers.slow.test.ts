@@ -176,7 +176,14 @@ describe("checkers that simulate", () => {
     expect(await edited("counter.sv:8", "counter.sv:80")).toMatch(/Location must be/);
     expect(await edited("CK-UP", "CK-OTHER")).toMatch(/not in checkpoints.md/);
     expect(await edited("CK-UP", "CK-IDLE")).toMatch(/No cited test hits/);
-    expect(await check("bugs", { "bugs.md": BUG, "test_a.py": COUNTS })).toMatch(/does not fail/);
+    const variants = SATURATES.replace(
+      "async def test_it(dut)",
+      "@cocotb.parametrize(n=[3, 4])\nasync def test_it(dut, n)",
+    );
+    expect(await check("bugs", { "bugs.md": BUG, "test_a.py": variants.replace("tick(4)", "tick(n)") })).toMatch(
+      /^PASS/,
+    );
+    expect(await check("bugs", { "test_a.py": COUNTS })).toMatch(/does not fail/);
     expect(await check("bugs", { "test_a.py": cocotbTest("undefined_name") })).toMatch(/error of its own/);
   });
 

@@ -106,7 +106,11 @@ export const TOKEN_BUCKET_SCRIPT: ScriptedReply[] = [
   reply(write(`${OUT}/env.py`, ENV), write(`${OUT}/test_smoke.py`, SMOKE), complete),
   reply(write(`${OUT}/reference_model.py`, MODEL), complete),
   reply(write(`${OUT}/coverage_model.py`, COVERAGE), complete),
-  reply(write(`${OUT}/test_directed.py`, DIRECTED), complete),
+  reply(
+    write(`${OUT}/test_directed.py`, DIRECTED),
+    call("RunTestCases", { tests: [`${OUT}/test_directed.py::test_spend_and_drain`] }),
+    complete,
+  ),
   reply(write(`${OUT}/bugs.md`, BUGS), complete),
   reply(
     write(`${OUT}/test_random.py`, RANDOM),

@@ -6,6 +6,7 @@ import { runTests } from "../simulators/run-tests";
 import { quotes } from "../specification";
 import { type BugRecord, parseBugRecords } from "../tags/bug-records";
 import { readCheckpointList } from "./checkpoints";
+import { namesTest, runNamedTests, withinOut } from "./selection";
 import { namesFile } from "./uncovered";
 
 /** A record that the evidence bears out. `failures` are its tests, as they failed on the fresh run. */
@@ -18,13 +19,13 @@ export function bugsFile({ design }: Job): string {
 }
 
 /** Holds each record of {OUT}/bugs.md against the specification and the simulator. `seen` are results already at hand. */
-export async function reviewBugs(job: Job, seen: TestResult[]): Promise<BugReview> {
+export async function reviewBugs(job: Job, seen: TestResult[], waveform: boolean): Promise<BugReview> {
   const file = bugsFile(job);
   const parsed = parseBugRecords((await readIfPresent(job.run.workspace, file)) ?? "");
   const problems = parsed.problems.map(({ line, message }) => `line ${line}: ${message}`);
   const bugs: Bug[] = [];
   for (const record of parsed.records) {
-    const reviewed = await reviewRecord(job, record, seen);
+    const reviewed = await reviewRecord(job, record, seen, waveform);
     if (typeof reviewed === "string") problems.push(`line ${record.line}, ${record.name}: ${reviewed}`);
     else bugs.push(reviewed);
   }
@@ -32,7 +33,7 @@ export async function reviewBugs(job: Job, seen: TestResult[]): Promise<BugRevie
 }
 
 /** The bug, or what its author must mend. */
-async function reviewRecord(job: Job, record: BugRecord, seen: TestResult[]): Promise<Bug | string> {
+async function reviewRecord(job: Job, record: BugRecord, seen: TestResult[], waveform: boolean): Promise<Bug | string> {
   const { specification } = job;
   if (record.quote === undefined ? specification.source === "file" : !quotes(specification, record.quote)) {
     const fallback = specification.source === "file" ? "" : ', or write "Spec: none"';
@@ -52,7 +53,7 @@ async function reviewRecord(job: Job, record: BugRecord, seen: TestResult[]): Pr
   let checkpointHasCondition = false;
   for (const seed of new Set(first.map((test) => test.seed))) {
     const tests = first.filter((test) => test.seed === seed).map((test) => test.id);
-    const fresh = await runTests(job.run, job.design, { tests, seed, waveform: true });
+    const fresh = await runTests(job.run, job.design, { tests, seed, waveform });
     checkpointHasCondition ||= fresh.checkpoints.includes(record.checkpoint);
     for (const id of tests) {
       const again = fresh.tests.find((test) => test.id === id);
@@ -73,13 +74,12 @@ async function reviewRecord(job: Job, record: BugRecord, seen: TestResult[]): Pr
 async function findFailures(job: Job, ids: string[], seen: TestResult[]): Promise<TestResult[] | string> {
   const results = [...seen];
   // Citing a parametrised test cites each of its variants that fails.
-  const failuresOf = (id: string) =>
-    results.filter((test) => test.status === "failed" && (test.id === id || /^[/[]/.test(variantOf(test.id, id))));
+  const failuresOf = (name: string) => results.filter((test) => test.status === "failed" && namesTest(name, test.id));
   const unseen = () => ids.filter((id) => failuresOf(id).length === 0);
 
   for (const seed of job.flow.seeds) {
     if (unseen().length === 0) break;
-    const run = await runTests(job.run, job.design, { tests: unseen(), seed });
+    const run = await runNamedTests(job, unseen(), seed);
     if (run.errors.length > 0) return `The cited tests do not run: ${run.errors.join("\n")}`;
     results.push(...run.tests);
   }
@@ -87,10 +87,6 @@ async function findFailures(job: Job, ids: string[], seen: TestResult[]): Promis
     return `${unseen().join(", ")} does not fail. Cite only failing tests, or remove the record.`;
   const failures = ids.flatMap(failuresOf);
   return failures.filter((test, index) => failures.findIndex((other) => other.id === test.id) === index);
-}
-
-function variantOf(id: string, base: string): string {
-  return id.startsWith(base) ? id.slice(base.length) : "";
 }
 
 /** Why a failure is no evidence against the design. */
@@ -106,9 +102,4 @@ async function findLocation(job: Job, { file: name, line }: SourceLine): Promise
   const file = files.find((each) => each === name) ?? files.find((each) => namesFile(name, each));
   const code = file && (await readIfPresent(job.run.workspace, file))?.split("\n")[line - 1]?.trim();
   return file && code && !code.startsWith("//") ? { file, line } : undefined;
-}
-
-/** A test id relative to {OUT}, also where it was written relative to the workspace. */
-export function withinOut(id: string, { design }: Job): string {
-  return id.startsWith(`${design.outDir}/`) ? id.slice(design.outDir.length + 1) : id;
 }

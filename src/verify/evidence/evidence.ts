@@ -17,7 +17,8 @@ export type Evidence = {
   bugs(): Promise<BugReview>;
 };
 
-export function createEvidence(job: Job): Evidence {
+/** Tracing is slow, so bugs get `waveforms` only where they are about to be saved. */
+export function createEvidence(job: Job, { waveforms = false } = {}): Evidence {
   const { run, design } = job;
   const runs = new Map<string, TestRun>();
   let review: BugReview | undefined;
@@ -35,7 +36,7 @@ export function createEvidence(job: Job): Evidence {
     allTests: async (options) => tests(await testFiles(job), options),
     async bugs() {
       const seen: TestResult[] = [...runs.values()].flatMap((each) => each.tests);
-      review ??= await reviewBugs(job, seen);
+      review ??= await reviewBugs(job, seen, waveforms);
       return review;
     },
   };

@@ -25,7 +25,7 @@ export async function gatherFinalEvidence(job: Job): Promise<FinalEvidence | und
   const files = [...new Set([...(await testFiles(job)), ...declared])];
   if (files.length === 0) return undefined;
 
-  const evidence = createEvidence(job);
+  const evidence = createEvidence(job, { waveforms: true });
   const run = await evidence.tests(files);
   const review = await evidence.bugs();
   const bugs: FinalEvidence["bugs"] = [];

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { defineTool } from "../../agent/tool";
-import { withinOut } from "../evidence/bugs";
 import { testsByCheckpoint } from "../evidence/checkpoints";
 import { describeFailures } from "../evidence/failures";
-import { runTests } from "../simulators/run-tests";
+import { runNamedTests, withinOut } from "../evidence/selection";
 import { VERDICT_LIMIT } from "./attempt";
 import type { StageSession } from "./stage-session";
 
@@ -16,11 +15,11 @@ export const runTestCasesTool = defineTool({
     seed: z.int().nonnegative().optional(),
   }),
   summaryLimit: VERDICT_LIMIT,
-  async run({ tests, seed }, { job }: StageSession) {
+  async run({ tests = [], seed }, { job }: StageSession) {
     const { workspace } = job.run;
-    const selection = tests?.length ? tests.map((id) => withinOut(id, job)) : undefined;
-    for (const id of selection ?? []) workspace.confine(`${job.design.outDir}/${id.split("::")[0]}`);
-    const run = await runTests(job.run, job.design, { tests: selection, seed });
+    const names = tests.map((name) => withinOut(name, job));
+    for (const name of names) workspace.confine(`${job.design.outDir}/${name.replace(/::.*/, "")}`);
+    const run = await runNamedTests(job, names, seed);
 
     const failed = run.tests.filter((test) => test.status === "failed");
     const missed = [...testsByCheckpoint(run)].filter(([, hitBy]) => hitBy.length === 0).map(([path]) => path);
