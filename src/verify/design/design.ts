@@ -26,7 +26,7 @@ export type Parameter = { name: string; value: number | string };
  * How far a fact about the design can be trusted: `declared` by the user in dut.yaml, `recognised`
  * because name and structure agree, or `guessed` from one of the two.
  */
-export type Basis = "declared" | "recognised" | "guessed";
+type Basis = "declared" | "recognised" | "guessed";
 
 export type Clock = { port: string; periodNs: number; edge: "rising" | "falling" };
 

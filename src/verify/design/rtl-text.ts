@@ -1,5 +1,5 @@
 /** A module, interface or package, found without running the preprocessor. */
-export type Declaration = {
+type Declaration = {
   kind: "module" | "package";
   name: string;
   /** False for a testbench. */
@@ -49,6 +49,11 @@ export function instantiatedNames(body: string): string[] {
 export function assignedNames(text: string): string[] {
   const code = text.replace(COMMENT_OR_STRING, " ");
   return [...namesIn(code, /\b(\w+)\s*(?:\[[^\]]*\]\s*)*<?=(?!=)/g), ...namesIn(code, /\.\w+\s*\(\s*(\w+)/g)];
+}
+
+/** The names that open the condition of an `if`, in live code or not. */
+export function testedNames(text: string): string[] {
+  return namesIn(text.replace(COMMENT_OR_STRING, " "), /\bif\s*\(\s*[!~]?\s*(\w+)/g);
 }
 
 function namesIn(code: string, pattern: RegExp): string[] {

@@ -1,6 +1,9 @@
 import type { TestFailure, TestResult } from "../simulators/results";
+import { judgeAssertion } from "./assertion-verdict";
+import { judgePowerUp } from "./power-up-verdict";
+import { judgeStall } from "./stall-verdict";
 import type { Subject } from "./subject";
-import { type Judgement, judgeAssertion, judgePowerUp, judgeStall } from "./verdicts";
+import type { Judgement } from "./verdicts";
 
 export const STRUCTURAL_TESTS = "bench/structural.py";
 
@@ -37,7 +40,7 @@ export const CHECKS: Check[] = [
     name: "assertions",
     title: "The design's assertions hold",
     tests: ["test_assertion"],
-    unit: "assertions",
+    unit: "assertions and case checks",
     whenNone: "No assertion is active in this build.",
     judge: judgeAssertion,
   },

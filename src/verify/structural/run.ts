@@ -13,7 +13,7 @@ import { existingTestFiles, judgeExistingTest } from "./existing-tests";
 import { subjectOf } from "./subject";
 import type { Alarm, Judgement } from "./verdicts";
 
-export type CheckResult = {
+type CheckResult = {
   name: string;
   title: string;
   status: "passed" | "failed" | "not-applicable";

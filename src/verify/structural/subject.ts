@@ -2,8 +2,8 @@ import type { RunContext } from "../../run/context";
 import { readText } from "../../workspace/text";
 import type { Design } from "../design/design";
 import { netlistOf } from "../design/elaborate";
-import type { Netlist, Signal } from "../design/netlist";
-import { assignedNames } from "../design/rtl-text";
+import { combinationalCone, isRegister, type Netlist, type Signal, sourcesOf } from "../design/netlist";
+import { assignedNames, testedNames } from "../design/rtl-text";
 import { UnresetState } from "./unreset-state";
 
 /** What a failure is judged against. */
@@ -13,6 +13,8 @@ export type Subject = {
   unreset: UnresetState;
   /** Signals with no driver in this build, though their file has one that a parameter or macro leaves out. */
   switchedOff: Set<Signal>;
+  /** A reset port reaches no register, and is not tested even in code that is left out. */
+  ignoresReset: boolean;
 };
 
 export async function subjectOf(run: RunContext, design: Design): Promise<Subject> {
@@ -23,5 +25,15 @@ export async function subjectOf(run: RunContext, design: Design): Promise<Subjec
     assigned.set(file, assignedNames(await readText(run.workspace.absolute(file), file)));
   }
   const switchedOff = undriven.filter(({ file, name }) => assigned.get(file)?.includes(name.replace(/^.*\./, "")));
-  return { design, netlist, unreset: new UnresetState(netlist, design.resets), switchedOff: new Set(switchedOff) };
+
+  const read = combinationalCone(netlist.signals.filter(isRegister).flatMap(sourcesOf));
+  const tested = testedNames(await readText(run.workspace.absolute(design.file), design.file));
+  const isIgnored = (port: string) => !tested.includes(port) && !read.some(({ name }) => name === port);
+  return {
+    design,
+    netlist,
+    unreset: new UnresetState(netlist, design.resets),
+    switchedOff: new Set(switchedOff),
+    ignoresReset: design.resets.some(({ port }) => isIgnored(port)),
+  };
 }

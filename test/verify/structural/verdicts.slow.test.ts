@@ -1,8 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { loadDesign } from "../../../src/verify/design/load";
 import type { TestFailure } from "../../../src/verify/simulators/results";
+import { judgeAssertion } from "../../../src/verify/structural/assertion-verdict";
+import { judgePowerUp } from "../../../src/verify/structural/power-up-verdict";
+import { judgeStall } from "../../../src/verify/structural/stall-verdict";
 import { subjectOf } from "../../../src/verify/structural/subject";
-import { judgeAssertion, judgePowerUp, judgeStall } from "../../../src/verify/structural/verdicts";
 import { tempFolder } from "../../support/temp-workspace";
 import { testRun } from "../../support/test-run";
 
@@ -65,6 +67,17 @@ describe("an output that depends on power-up state", () => {
       optional: "note",
       stored: "note",
     });
+  });
+
+  it.each([
+    ["", "unconfirmed"],
+    ["if (0) always_ff @(posedge clk) if (rst) q <= 0;", "note"],
+  ])("is suspect where the reset port is forgotten altogether: %j", async (leftOut, verdict) => {
+    const design = await subject(
+      "input rst, en, input [3:0] d, output logic [3:0] q",
+      `always_ff @(posedge clk) if (en) q <= d; ${leftOut}`,
+    );
+    expect(judgePowerUp(design, failure("q", seen)).verdict).toBe(verdict);
   });
 
   it("is only noted for an address that a strobe qualifies", async () => {

@@ -1,0 +1,76 @@
+import type { Design, Port } from "../design/design";
+import { isBusName, isFlowControlName, isStrobe } from "../design/port-names";
+import type { TestFailure } from "../simulators/results";
+import type { Subject } from "./subject";
+import type { Culprit } from "./unreset-state";
+import { evidenceSchema, type Judgement, outputOf, resetDoubt, suspectsFor, verdictFor } from "./verdicts";
+
+/** An output that differs with the power-up state. */
+export function judgePowerUp(
+  { design, netlist, unreset, switchedOff, ignoresReset }: Subject,
+  failure: TestFailure,
+): Judgement {
+  const evidence = evidenceSchema.parse(failure.evidence ?? {});
+  const { port, signal } = outputOf(design, netlist, failure);
+  const nearest = unreset.nearest(signal);
+  if (nearest.some((each) => switchedOff.has(each.signal))) {
+    const heading = "These outputs depend on logic that is left out with the present parameters and defines";
+    return { verdict: "note", heading, subject: port.name };
+  }
+  const counter = evidence.persists ? unreset.counters(signal)[0] : undefined;
+  const suspicious = counter ?? likelyMistake(design, port, nearest);
+  const culprit = suspicious ?? nearest.find(({ signal }) => !signal.memory);
+
+  const inHandshake = design.handshakes.some(
+    ({ valid, ready, basis }) => basis !== "guessed" && (valid === port.name || ready === port.name),
+  );
+  const steersData = inHandshake || (port.width === 1 && isFlowControlName(port));
+  const hasReset = design.resets.length > 0;
+  const unknownAtOnce = steersData && evidence.while_idle;
+  const worrying = hasReset ? unknownAtOnce || suspicious || ignoresReset : counter;
+  if (nearest.length === 0) {
+    return {
+      verdict: "unconfirmed",
+      kind: "unknown-output",
+      identity: design.top,
+      message: `${failure.message} No register explains it: look for a latch, or for bits that nothing drives.`,
+      reason: `This assumes that ${port.name} is used while it has no known value.`,
+      suspects: suspectsFor(signal),
+    };
+  }
+  if (!worrying || !culprit) {
+    const heading = hasReset
+      ? "These outputs are unknown until their data registers or memories are first written, which is usual"
+      : "The design has no reset, so these outputs depend on the power-up state at first";
+    return { verdict: "note", heading, subject: port.name };
+  }
+
+  const doubt =
+    resetDoubt(design) ??
+    (counter || unknownAtOnce ? undefined : `This assumes that ${port.name} is used while it has no known value.`);
+  const certainty = counter
+    ? `Each value of ${counter.signal.name} is worked out from the last, so it never becomes known.`
+    : `${port.name} tells the neighbouring logic when data moves, and is unknown with every input idle.`;
+  return {
+    ...verdictFor([doubt], certainty),
+    kind: culprit.kind === "undriven" ? "undriven-signal" : "missing-reset",
+    identity: culprit.signal.name,
+    message: `${failure.message} ${blame(culprit)}`,
+    suspects: suspectsFor(culprit.signal),
+  };
+}
+
+/** The unreset signal that most looks like a mistake, unless the output has an innocent reason to be unknown. */
+function likelyMistake(design: Design, port: Port, nearest: Culprit[]): Culprit | undefined {
+  const isCarried = design.handshakes.some(({ data }) => data.includes(port.name));
+  const waitsForStrobe = !isCarried && isBusName(port) && design.ports.some(isStrobe);
+  const hasUnresetData = nearest.some(({ kind }) => kind === "data");
+  return nearest.find(({ kind, signal }) => {
+    if (kind !== "control") return kind !== "data";
+    return !waitsForStrobe && (isCarried || signal.width > 1 || !hasUnresetData);
+  });
+}
+
+function blame({ signal, kind }: Culprit): string {
+  return kind === "undriven" ? `Nothing drives ${signal.name}.` : `${signal.name} is not reset.`;
+}

@@ -1,0 +1,50 @@
+import { cone } from "../design/netlist";
+import { isPayloadName } from "../design/port-names";
+import type { TestFailure } from "../simulators/results";
+import type { Subject } from "./subject";
+import {
+  BROKEN_ASSUMPTION,
+  evidenceSchema,
+  type Judgement,
+  listed,
+  outputOf,
+  resetDoubt,
+  suspectsFor,
+  verdictFor,
+} from "./verdicts";
+
+/** A valid that fell, or data that changed, before ready accepted it. */
+export function judgeStall({ design, netlist }: Subject, failure: TestFailure): Judgement {
+  const evidence = evidenceSchema.parse(failure.evidence ?? {});
+  const { port, signal } = outputOf(design, netlist, failure);
+  const handshake = design.handshakes.find(({ valid, data }) => valid === port.name || data.includes(port.name));
+  const isValid = handshake?.valid === port.name;
+  const channel = `${handshake?.valid} and ${handshake?.ready}`;
+  const influences = new Set(cone([signal]).map(({ name }) => name));
+  const active = design.ports
+    .filter(({ name, pythonName }) => evidence.active_inputs.includes(pythonName) && influences.has(name))
+    .map(({ name }) => name);
+
+  const reportsOverruns = design.ports.some(
+    ({ name, direction }) => direction === "output" && /overrun|overflow|lost|dropped/i.test(name),
+  );
+  const assumptions = [
+    handshake?.basis === "guessed" && `${channel} must hold until ready, whatever the other channels do`,
+    !isValid && !isPayloadName(port) && `${port.name} is part of the data that ${channel} carry`,
+    !isValid && reportsOverruns && "the design may not overwrite data, though it seems to report doing so",
+    active.length > 0 && `${channel} must hold whatever happens on ${listed(active)}`,
+  ];
+  const assumption = handshake?.basis !== "declared" && assumptions.find(Boolean);
+  const doubts = [
+    design.resets.length > 0 && resetDoubt(design),
+    evidence.after_broken_assumption && BROKEN_ASSUMPTION,
+    assumption && `This assumes that ${assumption}. If so, set the handshake's basis to declared in dut.yaml.`,
+  ];
+  return {
+    ...verdictFor(doubts, `${channel} are a valid/ready handshake, which must hold until ready.`),
+    kind: isValid ? "valid-dropped" : "data-changed",
+    identity: handshake?.valid ?? port.name,
+    message: failure.message,
+    suspects: suspectsFor(signal),
+  };
+}
