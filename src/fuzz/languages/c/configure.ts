@@ -9,11 +9,13 @@ import { digestOf, type Project, runTool, sourceText } from "./project";
 
 const MOST_FILES = 20_000;
 const TIMEOUT_MS = 5 * 60_000;
+const CONFIGURE_INPUT =
+  /\.(?:in|cmake|cmakein|m4)$|\/(?:configure|config\.(?:guess|sub)|install-sh|ltmain\.sh|missing|compile|depcomp)$/;
 const SCRIPTS = ["CMakeLists.txt", "configure"];
 
 /** The configure scripts above the file, outermost first. */
 function findScripts(project: Project): string[] {
-  return project.files
+  return [...project.files, ...project.ignored]
     .filter((file) => SCRIPTS.includes(path.basename(file)) && isInside(path.dirname(file), project.file))
     .sort((a, b) => path.dirname(a).length - path.dirname(b).length);
 }
@@ -21,7 +23,9 @@ function findScripts(project: Project): string[] {
 /** Runs one script in a copy of its folder, since such scripts write among the sources. */
 async function configureCopy(project: Project, script: string, copy: string): Promise<boolean> {
   const folder = path.dirname(script);
-  const files = project.files.filter((file) => isInside(folder, file));
+  const files = [...project.files, ...project.ignored.filter((file) => CONFIGURE_INPUT.test(file))].filter((file) =>
+    isInside(folder, file),
+  );
   const isCMake = script.endsWith(".txt");
   if (files.length > MOST_FILES || (isCMake && !(await which("cmake", { nothrow: true })))) return false;
 

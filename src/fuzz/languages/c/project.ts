@@ -23,6 +23,8 @@ export interface Project {
   file: string;
   /** Every file that is not ignored. */
   files: string[];
+  /** Ignore rules often cover templates and scripts that a configure step needs. */
+  ignored: string[];
   /** Ignored and generated ones too. A configure step adds to these and to `database`. */
   headers: string[];
   database: CompileEntry[];
@@ -56,6 +58,7 @@ export async function openProject(run: RunContext, file: string, harnessFolder: 
     config,
     file,
     files,
+    ignored: everything.slice(files.length),
     headers: everything.filter((listed) => /\.(?:h|inc|inl|def|c)$/i.test(listed)),
     database: await readCompileDatabase(workspace, everything.filter(isItsDatabase)),
     isConfigured: false,

@@ -50,7 +50,12 @@ test.each([
   ],
   [
     "the project's configure script",
-    { configure: "echo '#define LIMIT 3' > config.h\n", "a.c": parse("LIMIT", '#include "config.h"') },
+    {
+      ".gitignore": "config*\n",
+      configure: "cp config.h.in config.h\n",
+      "config.h.in": "#define LIMIT 3\n",
+      "a.c": parse("LIMIT", '#include "config.h"'),
+    },
   ],
   ["nowhere, for a GNU function", { "a.c": parse('!!memmem(text, 1, "x", 1)', PRELUDE) }],
 ])("takes flags from %s", async (_name, files) => {
