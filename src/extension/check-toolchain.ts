@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import * as vscode from "vscode";
 import type { ToolchainReport } from "../protocol/toolchain";
 import type { Engine } from "./engine";
@@ -23,6 +24,8 @@ function describePlan({ plan }: ToolchainReport): string[] {
 async function installInTerminal(cliPath: string): Promise<void> {
   // On the desktop, the extension host's own program is Electron, which this variable makes into Node.
   const program = new vscode.ProcessExecution(process.execPath, [cliPath, "doctor", "--install"], {
+    // The default is the workspace's folder, and the task never starts in a window that has none.
+    cwd: homedir(),
     env: { ELECTRON_RUN_AS_NODE: "1" },
   });
   const task = new vscode.Task(
