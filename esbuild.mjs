@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
 import { copyFile, mkdir, rename, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { copyRuntimeAssets } from "./scripts/runtime-assets.mjs";
 
 const root = path.dirname(fileURLToPath(import.meta.url));
 const dist = path.join(root, "dist");
@@ -34,7 +34,6 @@ const bundles = {
 };
 
 async function bundle(name) {
-  if (!existsSync(path.join(root, bundles[name].entryPoints[0]))) return;
   const outfile = path.join(dist, name);
   const { outputFiles } = await build({ ...bundles[name], outfile });
   // Renamed into place, so that an editor or a test that is running never loads half a bundle.
@@ -49,9 +48,7 @@ await mkdir(dist, { recursive: true });
 for (const name of ["codicon.css", "codicon.ttf"]) {
   await copyFile(path.join(root, "node_modules/@vscode/codicons/dist", name), path.join(dist, name));
 }
-if (existsSync(path.join(root, "scripts/runtime-assets.mjs"))) {
-  await (await import("./scripts/runtime-assets.mjs")).copyRuntimeAssets(dist);
-}
+await copyRuntimeAssets(dist);
 const outcomes = await Promise.allSettled(wanted.map(bundle));
 for (const outcome of outcomes) {
   if (outcome.status === "fulfilled") continue;

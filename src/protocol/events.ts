@@ -12,7 +12,7 @@ const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
-export const modeSchema = z.enum(["fuzz", "verify", "chat"]);
+const modeSchema = z.enum(["fuzz", "verify", "chat"]);
 export type Mode = z.infer<typeof modeSchema>;
 
 const messageSchema = z.object({

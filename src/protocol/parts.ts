@@ -37,7 +37,7 @@ const viewSchema = z.discriminatedUnion("kind", [
 ]);
 export type View = z.infer<typeof viewSchema>;
 
-export const toolResultSchema = z.object({
+const toolResultSchema = z.object({
   success: z.boolean(),
   /** The useful content, which is what a model reads. */
   summary: z.string(),
