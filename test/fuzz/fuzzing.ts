@@ -4,7 +4,7 @@ import { type TestRunOptions, testRun } from "../support/test-run";
 
 /** A run that finds its bug ends there, so a generous time costs nothing and keeps a busy machine from missing it. */
 export const UNTIL_FOUND = 120;
-export const BRIEFLY = 1;
+const BRIEFLY = 1;
 
 export const PRELUDE =
   "#include <assert.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n";

@@ -30,7 +30,7 @@ const VECTOR_UNIT = /^-m(?:s?sse|avx|aes|pclmul|bmi|fma|popcnt)[\w.]*$/;
 const CROSS_HEADERS = /-(?:eabi|elf)\w*\/|\/sysroots?\/|\/newlib\//;
 
 /** Splits a command as a POSIX shell would, without expanding anything. */
-export function splitCommand(command: string): string[] {
+function splitCommand(command: string): string[] {
   const found = command.match(/(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|[^\s\\"'])+/gs) ?? [];
   return found.map((word) =>
     word.replace(
@@ -42,7 +42,7 @@ export function splitCommand(command: string): string[] {
 }
 
 /** Keeps includes, macros and dialect. Everything else is about one compiler or one machine. */
-export function portableFlags(args: readonly string[], directory: string): string[] {
+function portableFlags(args: readonly string[], directory: string): string[] {
   const flags: string[] = [];
   for (let index = 0; index < args.length; index++) {
     const word = args[index] ?? "";

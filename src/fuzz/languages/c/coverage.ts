@@ -4,7 +4,7 @@ import path from "node:path";
 import type { Coverage, Site } from "../language";
 import { type Fuzzer, REPLAY_TIMEOUT, runFuzzer, skipVariables } from "./libfuzzer";
 import type { Executable } from "./link";
-import { type PlacedDefinition, reachableFrom } from "./preprocessed";
+import { type PlacedDefinition, reachableUnder } from "./preprocessed";
 import { isUserCode, type Project, runTool, sourceText } from "./project";
 
 const EXPORT_LIMIT = 256 * 1024 * 1024;
@@ -42,13 +42,13 @@ function parseLcov(text: string): Map<string, FileCounts> {
 
 /** The user's definitions in the fuzzer that the target can reach, each once. */
 export function reachableCode(project: Project, { harness, units }: Executable, target: string): PlacedDefinition[] {
-  const all = [harness, ...units]
-    .flatMap((unit) => unit.source.definitions)
-    .filter(({ file }) => isUserCode(project, file));
+  const all = [harness, ...units].flatMap((unit) => unit.source.definitions);
   const distinct = new Map(
     all.map((definition) => [`${definition.file}:${definition.line}:${definition.name}`, definition]),
   );
-  return reachableFrom(target, [...distinct.values()]);
+  return reachableUnder("LLVMFuzzerTestOneInput", target, [...distinct.values()]).filter(({ file }) =>
+    isUserCode(project, file),
+  );
 }
 
 async function countsOver(fuzzer: Fuzzer, corpus: string): Promise<Map<string, FileCounts> | undefined> {

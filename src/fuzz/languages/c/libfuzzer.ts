@@ -101,7 +101,7 @@ function keyFrame(frames: readonly Frame[], kind: string): Frame | undefined {
   );
 }
 
-export function toCrash(project: Project, report: SanitizerReport, input: Uint8Array): Crash {
+function toCrash(project: Project, report: SanitizerReport, input: Uint8Array): Crash {
   const { kind, detail } = report;
   const frames = report.stack.filter(({ file }) => isUserCode(project, file));
   const frame = keyFrame(frames, kind);

@@ -26,6 +26,7 @@ export interface Preprocessed {
   locate(offset: number): Place;
 }
 
+const CALL_THROUGH_POINTER = /(?:->|\.)\s*\w+\s*\)?\s*\(|\(\s*\*\s*\w+\s*\)\s*\(/;
 const LINE_MARKER = /^# (\d+) "((?:\\.|[^"\\])*)"(.*)$/gm;
 
 /** Reads the output of `clang -E`, given as Latin-1 so that offsets count bytes, as clang's do. */
@@ -70,16 +71,26 @@ function unescapePath(escaped: string): string {
   return Buffer.from(bytes, "latin1").toString("utf8");
 }
 
-/** The definitions that `name` can reach: by a call, by taking an address, or through a table of functions. */
-export function reachableFrom(name: string, definitions: PlacedDefinition[]): PlacedDefinition[] {
+/** The definitions that `start` can reach: by a call, by taking an address, or through a table of functions. */
+export function reachableFrom(start: string | string[], definitions: PlacedDefinition[]): PlacedDefinition[] {
   const byName = new Map<string, PlacedDefinition[]>();
   for (const definition of definitions)
     byName.set(definition.name, [...(byName.get(definition.name) ?? []), definition]);
-  const names = new Set([name]);
+  const names = new Set([start].flat());
   for (const reached of names) {
     for (const definition of byName.get(reached) ?? []) {
       for (const used of definition.uses) if (byName.has(used)) names.add(used);
     }
   }
   return definitions.filter((definition) => names.has(definition.name));
+}
+
+/** What `target` can reach when `entry` calls it. Set-up calls may have stored functions that it calls through a pointer. */
+export function reachableUnder(entry: string, target: string, definitions: PlacedDefinition[]): PlacedDefinition[] {
+  const direct = reachableFrom(target, definitions);
+  if (!direct.some(({ body }) => CALL_THROUGH_POINTER.test(body))) return direct;
+  const stored = reachableFrom(entry, definitions).flatMap(
+    ({ body }) => body.match(/(?<![\w.]|->)[A-Za-z_]\w*\b(?!\s*\()/g) ?? [],
+  );
+  return reachableFrom([target, ...stored], definitions);
 }

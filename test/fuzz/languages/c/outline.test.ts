@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { maskCode, outline } from "../../../../src/fuzz/languages/c/outline";
-import { reachableFrom, readPreprocessed } from "../../../../src/fuzz/languages/c/preprocessed";
+import { reachableFrom, reachableUnder, readPreprocessed } from "../../../../src/fuzz/languages/c/preprocessed";
 
 test.each([
   ["a plain function", "int f(int a) { return a; }", ["f"]],
@@ -54,4 +54,16 @@ test("preprocessed text gives each definition's own place, and what it reaches",
   ]);
   expect(skeleton).toHaveLength(text.length);
   expect(skeleton).not.toContain("return");
+});
+
+test("a target reaches the functions that its set-up stored, but not the set-up itself", () => {
+  const text = [
+    '# 1 "/a.c"',
+    "int first_state(parser *p) { return 0; }",
+    "void create(parser *p) { p->step = first_state; }",
+    "int target(parser *p) { return p->step(p); }",
+    "int entry(parser *p) { create(p); return target(p); }",
+  ].join("\n");
+  const reached = reachableUnder("entry", "target", readPreprocessed(text, "/").definitions);
+  expect(reached.map(({ name }) => name)).toEqual(["first_state", "target"]);
 });
