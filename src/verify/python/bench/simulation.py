@@ -170,7 +170,9 @@ def _judge(case: ElementTree.Element | None, log: str, record: dict[str, Any]) -
     message = problem.get("error_msg") or problem.get("message") or ""
     kind = {"AssertionError": "check", "SimTimeoutError": "timeout"}.get(error, "crash")
     if error == "SimFailure":
-        message = "the design ended the simulation, as $finish and $fatal do."
+        places = [place for _, place, _ in verilator.assertion_failures(log)]
+        cause = f"at {places[-1]}" if places else "as $finish and $fatal do"
+        message = f"the design ended the simulation, {cause}."
     time_ns = case.get("sim_time_ns")
     return Failure(
         kind=kind,
