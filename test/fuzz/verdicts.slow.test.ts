@@ -14,6 +14,7 @@ describe("a correct function is never called a bug", () => {
     "length_is_a_result",
     "limit_is_no_length",
     "exits",
+    "result_array",
     "writable_buffer",
     "enum_index",
   ])("%s is clean at once", async (name) => {
@@ -22,7 +23,7 @@ describe("a correct function is never called a bug", () => {
     expect(report.path).not.toContain("crash_analyzer");
   });
 
-  test.each(["result_array", "takes_ownership", "borrowed_result"])(
+  test.each(["forwarded_array", "takes_ownership", "borrowed_result"])(
     "%s is clean once its harness is repaired",
     async (name) => {
       const report = await fuzzIn(fixtures(), { file: "correct.c", function: name, time: 3 });

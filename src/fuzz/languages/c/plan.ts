@@ -5,7 +5,7 @@ import { type Draft, emptyDraft, freshName, Obstacle, returnUnless, takeInput } 
 import { findFree, findStartup, isFile, takesData, versionCheck } from "./lifecycle";
 import { objectArgument, structValue } from "./objects";
 import { hasRepair, type Planner } from "./planner";
-import { type Extent, findExtents, soundsLikeOutput, words } from "./roles";
+import { type Extent, findExtents, isUsedAsArray, soundsLikeOutput, words } from "./roles";
 import { guessedNumber, legalValue, plainNumber } from "./scalars";
 import { type CType, declare, isByte, isCharacter, pointee } from "./types";
 
@@ -141,7 +141,7 @@ function pointerArgument(draft: Draft, planner: Planner, call: Call, parameter: 
     case "integer":
     case "enum":
     case "float": {
-      const isOneNumber = !isByte(target) && !target.isConst && !parameter.arrayLength;
+      const isOneNumber = !isByte(target) && !target.isConst && !parameter.arrayLength && !isUsedAsArray(fn, parameter);
       if (!isOneNumber || hasRepair(planner, "roomy-results")) return lonePointer(draft, call, parameter, target);
       const name = freshName(draft, parameter.name);
       draft.statements.push(`${declare(target, name)} = 0;`);

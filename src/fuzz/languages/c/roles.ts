@@ -124,6 +124,11 @@ export function isUsedAsString(fn: CFunction, variable: Variable): boolean {
   );
 }
 
+/** True if the body indexes the pointer or steps it on, so that it stands for more than one value. */
+export function isUsedAsArray(fn: CFunction, variable: Variable): boolean {
+  return uses(fn, variable, String.raw`@\s*\[|(?<!\*\s*)@\s*\+|\*\s*@\s*\+\+`);
+}
+
 /** True if the body reads the number behind a pointer, and does not just store one there. */
 export function isReadThrough(fn: CFunction, variable: Variable): boolean {
   return uses(fn, variable, String.raw`\*\s*@(?!\s*(?:=[^=]|\+=|\)\s*\+\+))`);
