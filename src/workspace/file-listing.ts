@@ -21,8 +21,8 @@ const NEVER_LISTED = new Set([
 ]);
 
 /** The rules of some files in gitignore's syntax. Files that are missing have none. */
-export function readIgnoreRules(files: readonly string[]): Ignore {
-  const rules = ignore({ allowRelativePaths: true });
+export function readIgnoreRules(files: readonly string[], { ignorecase }: { ignorecase: boolean }): Ignore {
+  const rules = ignore({ allowRelativePaths: true, ignorecase });
   for (const file of files.filter((candidate) => existsSync(candidate)))
     rules.add(decodeText(readFileSync(file)) ?? "");
   return rules;
@@ -71,8 +71,10 @@ export async function listFolder(
     signal?.throwIfAborted();
     const entries: Dirent[] = await readdir(folder, { withFileTypes: true }).catch(() => []);
     const ruleFiles = entries.filter((entry) => !includeIgnored && entry.isFile() && IGNORE_FILES.includes(entry.name));
-    const scopes = ruleFiles.length
-      ? [...outer, { folder, rules: readIgnoreRules(ruleFiles.map((entry) => path.join(folder, entry.name))) }]
+    const rulePaths = ruleFiles.map((entry) => path.join(folder, entry.name));
+    // Case counts: `*.s` is compiler output, and `start.S` is source.
+    const scopes = rulePaths.length
+      ? [...outer, { folder, rules: readIgnoreRules(rulePaths, { ignorecase: false }) }]
       : outer;
     for (const entry of entries) {
       const file = path.join(folder, entry.name);

@@ -41,7 +41,8 @@ export function normaliseLineEnds(text: string): string {
 /** Text with no byte order mark and `\n` line ends, however it was saved. Undefined for a binary file. */
 export function decodeText(bytes: Buffer): string | undefined {
   const encoding = detectEncoding(bytes);
-  return encoding && normaliseLineEnds(iconv.decode(bytes, encoding));
+  // One stray byte makes a file with a UTF-8 mark read as Windows-1252, where the mark is three letters.
+  return encoding && normaliseLineEnds(iconv.decode(bytes, encoding).replace(/^\u00ef\u00bb\u00bf/, ""));
 }
 
 /** Reads a file from disk through `decodeText`. Errors call it by `name`. */

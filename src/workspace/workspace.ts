@@ -147,7 +147,7 @@ export class Workspace {
       let known = this.withheld.get(root);
       if (!known || known.stamp !== stamp) {
         // The built-in rules come last, so that a repository cannot lift them.
-        known = { stamp, rules: readIgnoreRules([file]).add(SECRET_FILES) };
+        known = { stamp, rules: readIgnoreRules([file], { ignorecase: true }).add(SECRET_FILES) };
         this.withheld.set(root, known);
       }
       return [root, known.rules];

@@ -13,6 +13,7 @@ test.each([
   ["CRLF", Buffer.from(TEXT.replaceAll("\n", "\r\n"))],
   ["CR", Buffer.from(TEXT.replaceAll("\n", "\r"))],
   ["Windows-1252", iconv.encode(TEXT, "windows-1252")],
+  ["Windows-1252 after a UTF-8 mark", Buffer.concat([Buffer.from("\ufeff"), iconv.encode(TEXT, "windows-1252")])],
   ["UTF-16LE", iconv.encode(TEXT, "utf-16le", { addBOM: true })],
   ["UTF-16BE", iconv.encode(TEXT, "utf-16be", { addBOM: true })],
   ["UTF-16LE with no mark", iconv.encode(TEXT, "utf-16le")],

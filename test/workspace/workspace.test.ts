@@ -71,6 +71,17 @@ test.each(["main.c", "..odd.c", "new/file.c", "main.c/below", "../second/more.c"
   },
 );
 
+test("ignore rules tell upper case from lower, and the rules for secrets do not", async () => {
+  const root = tempFolder({
+    ".gitignore": "*.s\ncore\n",
+    "out.s": "",
+    "start.S": "",
+    "Core/main.c": "",
+    "SERVER.PEM": "",
+  });
+  expect(await new Workspace({ roots: [root] }).listFiles()).toEqual([".gitignore", "Core/main.c", "start.S"]);
+});
+
 test("an edit of .faultlineignore counts at once", () => {
   const { root, workspace } = setUp();
   workspace.confine("main.c");
