@@ -14,6 +14,7 @@ const SUMMARY_SHARE = 0.15;
 const ASKED_SHARE = 0.25;
 /** Dropping output is enough only if it leaves this little, or the next round would compact again. */
 const ENOUGH_SHARE = 0.6;
+const LEAST_ROOM = 200;
 /** Output shorter than this costs no more than the note that would replace it. */
 const WORTH_DROPPING = 200;
 
@@ -96,6 +97,11 @@ export async function compact(
 ): Promise<ModelMessage[]> {
   const { key, budget, pinned } = options;
   const room = budget - estimateTokens({ ...request, messages: [] });
+  if (room < LEAST_ROOM) {
+    throw new UserError(
+      `A window of ${environment.model.contextTokens} tokens has no room beside the instructions and the tools. Choose a model that takes 8000 or more, and set faultline.contextTokens or FAULTLINE_CONTEXT_TOKENS.`,
+    );
+  }
   const start = startOfLatest(request.messages, room * KEPT_SHARE);
   const older = request.messages.slice(0, start);
   const latest = fitLatest(request.messages.slice(start), room * (1 - SUMMARY_SHARE - ASKED_SHARE));

@@ -36,7 +36,7 @@ export interface AgentResult {
   end: AgentEnd;
   /** The text of the last reply. */
   text: string;
-  /** The last reply hit the model's output limit. */
+  /** The server ended the last reply early. */
   cutShort: boolean;
   history: ModelMessage[];
 }
@@ -86,7 +86,8 @@ export async function runAgent<Context>(
     } catch (error) {
       if (!(error instanceof ModelError) || error.kind !== "overflow") throw error;
       // The window is smaller than the setting says. Shrink once; a second overflow goes to the user.
-      budget = Math.floor(estimateTokens({ ...fixed, messages }) * OVERFLOW_SHRINK);
+      const shrunk = Math.floor(estimateTokens({ ...fixed, messages }) * OVERFLOW_SHRINK);
+      budget = Math.min(shrunk, error.hints.windowTokens ? requestBudget(error.hints.windowTokens) : shrunk);
       messages = await withinBudget(messages, key).catch((cause: unknown) => {
         environment.signal.throwIfAborted();
         throw cause instanceof ModelError ? cause : error;
@@ -130,7 +131,10 @@ export async function runAgent<Context>(
     .addConditionalEdges("tools", ({ end }) => (end ? END : "model"))
     // Inside another graph's node it would otherwise write to that graph's checkpoints.
     .compile({ checkpointer: false })
-    .invoke({ history: [...config.history], rounds: 0, nudges: 0 }, { recursionLimit: Number.MAX_SAFE_INTEGER });
+    .invoke(
+      { history: await remember([...config.history]), rounds: 0, nudges: 0 },
+      { recursionLimit: Number.MAX_SAFE_INTEGER },
+    );
   return {
     end: final.end ?? "answered",
     text: final.reply?.message.text ?? "",

@@ -16,10 +16,22 @@ const REPEATS_TO_STOP = 5;
 
 type End = "stopped" | "repeating" | undefined;
 
+/** Returns how many times running it has been given an equal value. */
+function streakCounter(): (value: unknown) => number {
+  let last: unknown;
+  let times = 0;
+  return (value) => {
+    times = value !== undefined && isDeepStrictEqual(value, last) ? times + 1 : 1;
+    last = value;
+    return times;
+  };
+}
+
 /** Runs the calls of one agent's replies, each in a child session, and watches for a model that is going round. */
 export class ToolRunner<Context> {
   readonly tools: readonly Tool<Context>[];
-  private last: { call: unknown; times: number } = { call: undefined, times: 0 };
+  private readonly countCall = streakCounter();
+  private readonly countReply = streakCounter();
 
   constructor(
     private readonly environment: AgentEnvironment,
@@ -36,10 +48,11 @@ export class ToolRunner<Context> {
       call,
       activity: stream.tool(`${key}.call${index}`, call.name, parseArguments(call.arguments) ?? {}),
     }));
+    const replyRepeats = this.countReply(this.identity(reply.message.calls));
     let end: End;
     for (const { call, activity } of pending) {
       signal.throwIfAborted();
-      const repeats = this.countRepeats(call);
+      const repeats = Math.max(replyRepeats, this.countCall(this.identity([call])));
       if (repeats >= REPEATS_TO_STOP) end ??= "repeating";
       const outcome = end
         ? { success: false, summary: loadPrompt(end === "stopped" ? "agent/not-run" : "agent/repeat-stop") }
@@ -81,11 +94,10 @@ export class ToolRunner<Context> {
     );
   }
 
-  private countRepeats({ name, arguments: args }: ToolCall): number {
-    const call = [name, parseArguments(args) ?? args];
-    const again = !this.find(name)?.repeatable && isDeepStrictEqual(call, this.last.call);
-    this.last = { call, times: again ? this.last.times + 1 : 1 };
-    return this.last.times;
+  /** What makes calls the same as others. Undefined for those that may be repeated. */
+  private identity(calls: readonly ToolCall[]): unknown {
+    if (calls.some(({ name }) => this.find(name)?.repeatable)) return undefined;
+    return calls.map(({ name, arguments: args }) => [name, parseArguments(args) ?? args]);
   }
 
   private find(name: string): Tool<Context> | undefined {

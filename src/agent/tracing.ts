@@ -1,6 +1,8 @@
-/** LangChain uploads every graph step to LangSmith when one of these is set. The user's code must not go there. */
+/** With one of these set, LangChain uploads every graph step to LangSmith. The user's code must not go there. */
+const UPLOADING = ["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"];
+/** With this one it prints every step to stdout, in the middle of a JSON result. */
+const PRINTING = "LANGCHAIN_VERBOSE";
+
 export function keepTracingOff(): void {
-  for (const name of ["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"]) {
-    delete process.env[name];
-  }
+  for (const name of [...UPLOADING, PRINTING]) delete process.env[name];
 }

@@ -43,7 +43,8 @@ function currentPlan(parts: readonly Part[]): string {
 function whyUnfinished({ end, text, cutShort }: AgentResult): string | undefined {
   if (end === "repeating")
     return "The turn was stopped: the model made the same call five times running. Ask in other words, or try another model.";
-  if (cutShort) return "The reply was cut at the model's output limit. Ask it to go on.";
+  if (cutShort)
+    return "The server cut the reply short, at its output limit or by a content filter. Ask the model to go on.";
   return text.trim() ? undefined : "The model gave an empty reply twice. Ask again, or try another model.";
 }
 
@@ -59,7 +60,7 @@ export async function runChat(run: RunContext, request: AskRequest): Promise<{ t
   }
   const { session } = stream;
   const environment = { ...run, model };
-  const prompts = await systemPrompts(workspace, model.contextTokens, run.signal);
+  const prompts = await systemPrompts(workspace, model.contextTokens);
   const context = { workspace, code, host, environment, taskPrompt: prompts.task, turn: stream };
   const result = await runAgent<typeof context>(environment, {
     key: "chat",

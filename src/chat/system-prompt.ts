@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import path from "node:path";
 import { loadPrompt } from "../agent/prompts";
 import { cutText } from "../session/stream";
@@ -9,9 +10,12 @@ const INSTRUCTIONS_LIMIT = 12_000;
 const ENTRIES_LIMIT = 600;
 
 /** What lies at the top of the workspace, which saves the model a first look round. */
-async function topEntries(workspace: Workspace, signal: AbortSignal): Promise<string> {
-  const files = await workspace.listFiles({ signal });
-  const entries = [...new Set(files.map((file) => file.replace(/^((?:\.\.\/)*[^/]+\/).*/, "$1")))].join("\n");
+async function topEntries(workspace: Workspace): Promise<string> {
+  const entries = (await readdir(workspace.root, { withFileTypes: true }))
+    .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))
+    .filter((name) => !name.startsWith(".") && !workspace.isWithheld(path.join(workspace.root, name)))
+    .sort()
+    .join("\n");
   const shown = cutText(entries, ENTRIES_LIMIT);
   return (shown.length < entries.length ? `${shown}\n…` : shown).replaceAll("\n", ", ") || "nothing";
 }
@@ -35,11 +39,10 @@ async function projectInstructions(workspace: Workspace, limit: number): Promise
 export async function systemPrompts(
   workspace: Workspace,
   contextTokens: number,
-  signal: AbortSignal,
 ): Promise<{ chat: string; task: string }> {
   const reading = loadPrompt("chat/reading", {
     project: path.basename(workspace.root),
-    entries: await topEntries(workspace, signal),
+    entries: await topEntries(workspace),
   });
   const project = await projectInstructions(workspace, Math.min(INSTRUCTIONS_LIMIT, Math.floor(contextTokens / 2)));
   return {

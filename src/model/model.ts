@@ -21,7 +21,7 @@ export interface Delta {
 
 export interface Reply {
   message: AssistantMessage;
-  /** The reply hit the output limit, so its text or its last call is incomplete. */
+  /** The output limit or a content filter ended the reply, so its text or its last call is incomplete. */
   cutShort: boolean;
   /** Some servers report none. */
   usage?: { inputTokens: number; outputTokens: number } | undefined;
@@ -42,7 +42,8 @@ export class ModelError extends UserError {
   constructor(
     readonly kind: FailureKind,
     message: string,
-    readonly retryAfterMs?: number,
+    /** What the server said of when to try again, and of how much it takes. */
+    readonly hints: { retryAfterMs?: number | undefined; windowTokens?: number | undefined } = {},
   ) {
     super(message, { action: "selectModel" });
   }

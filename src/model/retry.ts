@@ -23,7 +23,7 @@ export async function withRetries<T>(
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof ModelError) || failures >= RETRIES[error.kind]) throw error;
-      const waitMs = error.retryAfterMs ?? FIRST_WAIT_MS * 2 ** failures;
+      const waitMs = error.hints.retryAfterMs ?? FIRST_WAIT_MS * 2 ** failures;
       if (waitMs > LONGEST_WAIT_MS) throw error;
       // Those few attempts pass in a moment, and the user needs only the one message at their end.
       const shown = error.kind === "unreachable" ? undefined : observer;

@@ -63,12 +63,13 @@ test("a message that can never fit is refused without a request", async () => {
   expect(requests).toEqual([]);
 });
 
-const overflow = { error: { status: 400, message: "This model's maximum context length is 8192 tokens" } };
+const overflow = { error: { status: 400, message: "This model's maximum context length is 4096 tokens" } };
 
 test("when the server says that a request is too long, it is compacted and sent again", async () => {
   const { start, requests } = await testAgent([overflow, { text: "A summary." }, { text: "Fits now." }]);
   expect((await start({ history: longTalk })).text).toBe("Fits now.");
   expect(lastText(requests[2])).toBe("And now?");
+  expect(Math.max(...requests.slice(1).map(tokens))).toBeLessThan(4096);
 });
 
 test("a second overflow goes to the user", async () => {

@@ -58,6 +58,14 @@ test("the same call warns the third time and stops the fifth", async () => {
   expect(requests.map((request) => lastText(request).includes("Warning"))).toEqual([false, false, false, true, true]);
 });
 
+test("so does the same set of calls, but not a call that follows different ones", async () => {
+  const pair = (first: number) => ({ calls: [...count({ count: first }).calls, ...count({ count: 99 }).calls] });
+  const stuck = await testAgent(() => pair(1));
+  expect([(await stuck.start()).end, stuck.requests.length]).toEqual(["repeating", 5]);
+  const working = await testAgent((_request, index) => pair(index));
+  expect((await working.start({ maxRounds: 8 })).end).toBe("round_limit");
+});
+
 test("an empty reply gets one more chance", async () => {
   const { start, requests } = await testAgent([{}, { text: "Here." }]);
   expect((await start()).text).toBe("Here.");

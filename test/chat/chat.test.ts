@@ -145,6 +145,13 @@ test("after Stop at any event of a turn, nothing spins and the session takes ano
   }
 });
 
+test("a question whose first request failed is still there for the next turn", async () => {
+  const { app, events, requests } = await setUp([{ error: { status: 401, message: "No" } }, { text: "It adds." }]);
+  await expect(app.ask({ text: "What does sum do?" })).rejects.toThrow(/refused the key/);
+  await app.ask({ text: "Try again" }, { sessionId: events[0]?.sessionId });
+  expect(requests[1]?.messages.slice(1)).toMatchObject([{ content: "What does sum do?" }, { content: "Try again" }]);
+});
+
 test("with no model, the error stays in the session and offers Select Model", async () => {
   const { app, events } = testApp(tempFolder());
   await expect(app.ask({ text: "Hi" })).rejects.toThrow(/Chat needs a model/);

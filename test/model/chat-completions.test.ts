@@ -61,6 +61,10 @@ test.each([
   expect(new Set(calls.map(({ id }) => id)).size).toBe(2);
 });
 
+test.each(["length", "content_filter"])("a reply that ends by %s is cut short", async (finishReason) => {
+  expect((await exchange({ text: "The bug is in", finishReason })).cutShort).toBe(true);
+});
+
 test.each(["reasoning", "reasoning_content"])("reasoning is read from %s", async (field) => {
   const { deltas } = await exchange({ chunks: [chunk({ [field]: "Hm" }), done] });
   expect(deltas).toEqual([{ type: "reasoning", text: "Hm" }]);
@@ -96,6 +100,7 @@ test.each([
   [{ model: "gpt" }, /Use openai\/NAME/],
   [{ model: "openai/" }, /Use openai\/NAME/],
   [{ model: "openai/x" }, /needs a key/],
+  [{ model: "openai/x", apiKey: "sk-one\ntwo" }, /^The key holds a space, a line break/],
   [{ model: "openai/x", baseUrl: "localhost:8080" }, /not a server's address/],
 ])("%j is refused before any request", (config, message) => {
   expect(() => createModel(config, 8000)).toThrow(message);

@@ -12,7 +12,7 @@ export const task = defineTool({
     "Hand a question that needs much reading to another agent with the read-only tools. It sees only the question, and you get only its answer.",
   parameters: z.object({ question: z.string().min(1) }),
   async run({ question }, context: ReadingContext & { environment: AgentEnvironment; taskPrompt: string }, { stream }) {
-    const { end, text } = await runAgent(
+    const { end, text, cutShort } = await runAgent(
       { ...context.environment, stream },
       {
         key: "task",
@@ -23,7 +23,8 @@ export const task = defineTool({
         maxRounds: MAX_ROUNDS,
       },
     );
-    if (end === "answered" && text.trim()) return { success: true, summary: text };
+    if (end === "answered" && text.trim())
+      return { success: true, summary: cutShort ? `${text}\n[The answer was cut short here.]` : text };
     return { success: false, summary: "The agent found no answer. Ask something narrower, or look yourself." };
   },
 });

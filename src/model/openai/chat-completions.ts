@@ -23,6 +23,12 @@ function connect({ baseUrl, apiKey }: ModelConfig): OpenAI {
       { action: "selectModel" },
     );
   }
+  if (apiKey && /[^!-~]/.test(apiKey)) {
+    throw new UserError(
+      "The key holds a space, a line break or another character that no key has. Enter it again with Select Model or OPENAI_API_KEY.",
+      { action: "selectModel" },
+    );
+  }
   // The client insists on a key, which local servers ignore. Retries are ours, so that the user sees them.
   return new OpenAI({ baseURL: baseUrl || OPENAI_URL, apiKey: apiKey || "none", maxRetries: 0, logLevel: "off" });
 }
@@ -84,9 +90,16 @@ export function chatCompletionsModel(name: string, config: ModelConfig, contextT
       try {
         // The client never removes its listener, so it gets a signal of its own.
         const options = { signal: AbortSignal.any([signal]) };
-        for await (const chunk of await client.chat.completions.create(toBody(name, config, request), options)) {
-          assembler.add(chunk);
+        const { data, response } = await client.chat.completions
+          .create(toBody(name, config, request), options)
+          .withResponse();
+        if (response.headers.get("content-type")?.includes("html")) {
+          throw new ModelError(
+            "fatal",
+            `${client.baseURL} answers with a web page. Give the address of the model's API, which usually ends in /v1.`,
+          );
         }
+        for await (const chunk of data) assembler.add(chunk);
       } catch (error) {
         signal.throwIfAborted();
         throw describeFailure(error, config, client.baseURL);

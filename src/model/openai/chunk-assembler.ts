@@ -73,7 +73,7 @@ export class ChunkAssembler {
       calls.length && this.reasoningContent ? { reasoning_content: this.reasoningContent } : undefined;
     return {
       message: { role: "assistant", text: this.text, calls, ...(providerData && { providerData }) },
-      cutShort: this.finishReason === "length",
+      cutShort: ["length", "content_filter"].includes(this.finishReason),
       usage: this.usage,
     };
   }

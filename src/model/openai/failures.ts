@@ -1,10 +1,11 @@
-import { APIConnectionError, APIError } from "openai";
+import { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
 import { codeOf, messageOf } from "../../protocol/errors";
 import type { ModelConfig } from "../../protocol/settings";
 import { ModelError } from "../model";
 
 const OVERFLOW =
   /context[ _](length|size|window)|maximum context|too many tokens|prompt is too long|input is too long|exceeds the maximum number of tokens/i;
+const STATED_WINDOW = /(?:context (?:length|size|window)(?: is| of)?|tokens >) \(?(\d{4,})/i;
 const MESSAGE_LIMIT = 400;
 
 function retryAfterMs(headers: Headers | undefined): number | undefined {
@@ -22,6 +23,12 @@ function rootCause(error: unknown): string {
 export function describeFailure(error: unknown, config: ModelConfig, baseUrl: string): ModelError {
   if (error instanceof ModelError) return error;
   const server = `The model server at ${baseUrl}`;
+  if (error instanceof APIConnectionTimeoutError || /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(rootCause(error))) {
+    return new ModelError(
+      "fatal",
+      `${server} did not answer in time. Check its address and its load, or choose a faster model.`,
+    );
+  }
   if (error instanceof APIConnectionError) {
     return new ModelError(
       "unreachable",
@@ -50,12 +57,15 @@ export function describeFailure(error: unknown, config: ModelConfig, baseUrl: st
     return new ModelError(
       "overflow",
       `The request is too long for ${config.model} (${said}). Set its real window in faultline.contextTokens or FAULTLINE_CONTEXT_TOKENS.`,
+      { windowTokens: Number(STATED_WINDOW.exec(said)?.[1]) || undefined },
     );
   }
   // An error with no status arrived inside a stream that had begun well.
   const mayPass = status === undefined || status === 408 || status === 429 || status >= 500;
   if (mayPass && error.code !== "insufficient_quota") {
-    return new ModelError("transient", `${server} failed (${said}). Try again later.`, retryAfterMs(error.headers));
+    return new ModelError("transient", `${server} failed (${said}). Try again later.`, {
+      retryAfterMs: retryAfterMs(error.headers),
+    });
   }
   return new ModelError("fatal", `${server} refused the request (${said}). Check the model and your account with it.`);
 }
