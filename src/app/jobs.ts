@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { loadPrompt } from "../agent/prompts";
 import { UserError } from "../protocol/errors";
 import type { FuzzReport, FuzzRequest } from "../protocol/fuzz";
@@ -14,6 +15,8 @@ import { type Services, startRun } from "./runner";
 
 interface JobOptions extends RunOptions {
   earlier?: SavedRun | undefined;
+  /** Shown when the run starts. */
+  notice?: string;
 }
 
 function checkRunnable({ host, workspace }: Services, file: string): void {
@@ -81,7 +84,7 @@ export function startFuzz(
 export function startVerify(
   services: Services,
   given: VerifyRequest,
-  { sessionId, earlier }: JobOptions,
+  { sessionId, earlier, notice }: JobOptions,
 ): Promise<VerifyResult> {
   const request = { ...given, source: services.workspace.relative(services.workspace.absolute(given.source)) };
   const title = request.top ? `Verify ${request.top} in ${request.source}` : `Verify ${request.source}`;
@@ -91,8 +94,9 @@ export function startVerify(
     userText: title,
     sessionId,
     resumes: earlier?.id,
-    async prepare() {
+    async prepare(notify) {
       checkRunnable(services, given.source);
+      if (notice) notify(notice);
       return (await import("../verify/run")).stageFileModel(services.workspace, request);
     },
     async work(run) {
@@ -131,9 +135,21 @@ export async function resumeVerify(
       Boolean(request[key] && before[key] && request[key] !== before[key]);
     if (workspace.absolute(before.source) !== workspace.absolute(request.source) || differs("top") || differs("out"))
       continue;
+    const changed = (["params", "spec"] as const).find(
+      (key) => request[key] && !isDeepStrictEqual(request[key], before[key]),
+    );
+    if (changed) {
+      const flag = changed === "params" ? "--param" : "--spec";
+      throw new UserError(
+        `The unfinished run passed its stages with another ${flag}. Leave out ${flag} to resume it, or --resume to start afresh.`,
+      );
+    }
     const given = Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
     const sessionId = options.sessionId ?? (await sessionOf(services, earlier));
     return startVerify(services, { ...before, ...given }, { sessionId, earlier });
   }
-  return startVerify(services, request, options);
+  return startVerify(services, request, {
+    ...options,
+    notice: "There is no unfinished run to resume, so this is a new one.",
+  });
 }

@@ -14,16 +14,24 @@ export const NO_MODEL = "none";
 export async function chooseModel(
   host: Host,
   settings: Settings,
-  fromFile: Partial<ModelConfig> = {},
+  file: Partial<ModelConfig> | undefined,
+  notify: (text: string) => void,
 ): Promise<Model | undefined> {
-  const id = settings.model.trim() || fromFile.model;
+  const id = settings.model.trim() || file?.model;
   if (!id || id === NO_MODEL) return undefined;
-  const baseUrl = settings.baseUrl.trim() || fromFile.baseUrl;
-  const usersServer = Boolean(settings.baseUrl.trim()) || !fromFile.baseUrl;
-  const filesServer = !fromFile.baseUrl || fromFile.baseUrl === baseUrl;
-  const usersKey = usersServer ? (await host.apiKey(splitModelId(id).provider))?.trim() : undefined;
-  const apiKey = usersKey || (filesServer ? fromFile.apiKey : undefined);
-  return createModel({ ...fromFile, model: id, baseUrl, apiKey }, settings.contextTokens);
+  const usersUrl = settings.baseUrl.trim();
+  const usersKey = (await host.apiKey(splitModelId(id).provider))?.trim();
+  const connect = (baseUrl: string | undefined, apiKey: string | undefined): Model =>
+    createModel({ ...file, model: id, baseUrl, apiKey }, settings.contextTokens);
+
+  if (!file?.baseUrl || file.baseUrl === usersUrl) return connect(usersUrl, usersKey || file?.apiKey);
+  if (usersUrl) return connect(usersUrl, usersKey);
+  // A file can read the user's key from the environment, with `$(OPENAI_API_KEY)`.
+  if (!usersKey || !file.apiKey?.includes(usersKey)) return connect(file.baseUrl, file.apiKey);
+  notify(
+    `Your key is not sent to ${file.baseUrl}, which only the stage file names. To allow it, give that address in OPENAI_BASE_URL or Select Model.`,
+  );
+  return connect(file.baseUrl, undefined);
 }
 
 /** Every mode works through tool calls, and some servers drop tools without a word. */

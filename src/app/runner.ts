@@ -1,9 +1,11 @@
 import { FileCheckpointer } from "../agent/checkpointer";
 import { emptyUsage } from "../agent/generate";
 import type { CodeIndex } from "../code/code-index";
+import { UserError } from "../protocol/errors";
 import type { Mode } from "../protocol/events";
 import type { Outcome } from "../protocol/findings";
 import type { Host } from "../protocol/host";
+import { escapeMarkdown } from "../protocol/markdown";
 import type { RunFacts } from "../protocol/results";
 import { type ModelConfig, parseSettings } from "../protocol/settings";
 import type { RunContext } from "../run/context";
@@ -33,7 +35,7 @@ export interface RunPlan<T> {
   /** The id of the run to carry on. */
   resumes?: string | undefined;
   /** Checks the request before a model is chosen, and returns what the request's own files say of the model. */
-  prepare?(): Promise<Partial<ModelConfig> | undefined>;
+  prepare?(notify: (text: string) => void): Promise<Partial<ModelConfig> | undefined>;
   work(run: RunContext): Promise<T>;
 }
 
@@ -51,11 +53,15 @@ export function startRun<T extends object & { outcome?: Outcome }>(
     sessionId,
     async () => created ?? store.open(sessionId),
     (session, signal) => {
+      if (session.state.running) {
+        throw new UserError("This session is busy in another window or terminal. Wait for it, or start a new one.");
+      }
       const id = resumes ?? newId();
       const facts = { model: NO_MODEL, usage: emptyUsage() };
       return withRunEvents(session, { runId: id, mode, title, userText, signal, facts }, async (stream) => {
         const settings = parseSettings(host.settings());
-        const model = await chooseModel(host, settings, await plan.prepare?.());
+        const notify = (text: string): void => stream.say(escapeMarkdown(text), { kind: "notice" });
+        const model = await chooseModel(host, settings, await plan.prepare?.(notify), notify);
         facts.model = model?.id ?? NO_MODEL;
         const result = await plan.work({
           id,

@@ -28,9 +28,11 @@ export const toStdout = (text: string): void => void process.stdout.write(text);
 class Evidence {
   readonly findings = new Map<string, Finding>();
   closing: string | undefined;
+  sessionId: string | undefined;
 
   watch(app: App): void {
     app.subscribe((event) => {
+      this.sessionId = event.sessionId;
       if (event.type !== "part" || event.part.type !== "text") return;
       const { view, text } = event.part;
       if (view?.kind === "finding") this.findings.set(view.finding.dir, view.finding);
@@ -43,8 +45,9 @@ class Evidence {
   }
 }
 
-function failure(error: unknown, findings: Finding[]): Conclusion {
-  const result = { error: messageOf(error), findings };
+function failure(error: unknown, evidence: Evidence): Conclusion {
+  const findings = [...evidence.findings.values()];
+  const result = { error: messageOf(error), findings, sessionId: evidence.sessionId };
   if (isCancelled(error)) return { exitCode: EXIT.cancelled, result, complaint: result.error };
   const unexpected = `failed unexpectedly: ${error instanceof Error ? error.stack : result.error}`;
   const exitCode = findings.some(({ verdict }) => verdict === "confirmed") ? EXIT.bug : EXIT.error;
@@ -79,7 +82,7 @@ export async function invoke(options: CommonOptions, action: Action): Promise<vo
     app.subscribe(progressPrinter(toStderr));
     conclusion = await action(app, signal);
   } catch (error) {
-    conclusion = failure(error, [...evidence.findings.values()]);
+    conclusion = failure(error, evidence);
   }
   await app?.dispose();
 

@@ -7,6 +7,9 @@ const ISOLATION = ["--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", 
 const PRIVATE_TEMP = ["--setenv", "TMPDIR", "/dev/shm"];
 const PROBE_TIMEOUT_MS = 20_000;
 
+/** The sockets of Docker, systemd and the desktop live here, and would act for a program that cannot write. */
+const HIDDEN = "/run";
+
 let probed: Promise<string | undefined> | undefined;
 
 async function probe(): Promise<string | undefined> {
@@ -35,8 +38,11 @@ export function sandboxArguments(access: {
   return [
     ...ISOLATION,
     ...PRIVATE_TEMP,
-    // Everything is readable already, but for what lies under the fresh /dev.
-    ...access.reads.filter((file) => file.startsWith("/dev/shm/")).flatMap((file) => ["--ro-bind-try", file, file]),
+    ...(existsSync(HIDDEN) ? ["--tmpfs", HIDDEN] : []),
+    // The rest is readable already. Removable disks and NixOS's programs are mounted under /run.
+    ...[...access.reads, "/run/media", "/run/current-system"]
+      .filter((file) => /^\/(run|dev\/shm)\//.test(file))
+      .flatMap((file) => ["--ro-bind-try", file, file]),
     ...access.writes.flatMap((file) => ["--bind", file, file]),
     "--chdir",
     access.cwd,

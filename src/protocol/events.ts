@@ -15,6 +15,10 @@ export type Usage = z.infer<typeof usageSchema>;
 const modeSchema = z.enum(["fuzz", "verify", "chat"]);
 export type Mode = z.infer<typeof modeSchema>;
 
+/** The process that is doing a run. */
+export const ownerSchema = z.object({ pid: z.number(), started: z.string().optional() });
+export type Owner = z.infer<typeof ownerSchema>;
+
 const messageSchema = z.object({
   id: z.string(),
   role: z.enum(["user", "assistant", "system"]),
@@ -26,7 +30,7 @@ export type Message = z.infer<typeof messageSchema>;
 
 /** Every run emits `start`, then one `complete` or `error`. `message` and `part` add or replace by id. */
 export const eventBodySchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("start"), runId: z.string(), mode: modeSchema, title: z.string(), pid: z.number() }),
+  z.object({ type: z.literal("start"), runId: z.string(), mode: modeSchema, title: z.string(), ...ownerSchema.shape }),
   z.object({ type: z.literal("message"), message: messageSchema }),
   z.object({ type: z.literal("part"), part: partSchema }),
   z.object({ type: z.literal("delta"), partId: z.string(), text: z.string() }),

@@ -15,7 +15,7 @@ function leaves(items: readonly TodoItem[]): TodoItem[] {
 export function todoProgress(items: readonly TodoItem[]): TodoProgress {
   const steps = leaves(items);
   return {
-    done: steps.filter(({ status }) => status === "completed" || status === "skipped" || status === "failed").length,
+    done: steps.filter(({ status }) => ["completed", "skipped", "failed", "cancelled"].includes(status)).length,
     total: steps.length,
     current: steps.find(({ status }) => status === "in_progress" || status === "waiting"),
   };

@@ -2,6 +2,7 @@ import { isUserError, messageOf } from "../protocol/errors";
 import type { EventBody, Mode, Usage } from "../protocol/events";
 import type { Outcome } from "../protocol/findings";
 import { escapeMarkdown } from "../protocol/markdown";
+import { thisProcess } from "../session/owner";
 import type { Session } from "../session/session";
 import { settleParts } from "../session/settle";
 import { Stream } from "../session/stream";
@@ -31,7 +32,7 @@ export async function withRunEvents<T extends object & { outcome?: Outcome }>(
   { runId, mode, title, userText, signal, facts }: RunStart,
   work: (stream: Stream) => Promise<T>,
 ): Promise<T> {
-  session.emit({ type: "start", runId, mode, title, pid: process.pid });
+  session.emit({ type: "start", runId, mode, title, ...thisProcess() });
   const messageId = `${runId}.request`;
   // A resumed run has both its messages already.
   if (!session.state.messages.has(messageId)) {

@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
+import { ownerSchema } from "../protocol/events";
 import { fuzzRequestSchema } from "../protocol/fuzz";
 import { verifyRequestSchema } from "../protocol/verify";
-import { isProcessAlive } from "../session/settle";
+import { isAlive, thisProcess } from "../session/owner";
 import { readStored, writeStored } from "../workspace/stored-files";
 import type { Workspace } from "../workspace/workspace";
 
@@ -23,11 +24,17 @@ const savedRunSchema = z.object({
   model: z.string(),
   startedAt: z.number(),
   /** The process that is working on it, if any. */
-  pid: z.number().optional(),
+  owner: ownerSchema.optional(),
 });
 export type SavedRun = z.infer<typeof savedRunSchema>;
 
 const FORMAT = { version: 1, schema: savedRunSchema };
+
+/** The same for two runs that were asked the same of the same model. */
+function workOf({ job, model }: SavedRun): string {
+  // Parsing puts the fields in one order.
+  return JSON.stringify([jobSchema.parse(job), model]);
+}
 
 /** The runs in `.faultline/runs/`. One stays there for as long as it can be resumed. */
 export class SavedRuns {
@@ -43,18 +50,18 @@ export class SavedRuns {
 
   async begin(run: SavedRun): Promise<void> {
     await this.workspace.prepareStateFolder();
-    await this.write({ ...run, pid: process.pid });
+    await this.write({ ...run, owner: thisProcess() });
   }
 
   /** Keeps a run that stopped early, if it got as far as a checkpoint. */
   async suspend(run: SavedRun): Promise<void> {
-    if (existsSync(this.checkpointFile(run.id))) await this.write({ ...run, pid: undefined });
+    if (existsSync(this.checkpointFile(run.id))) await this.write({ ...run, owner: undefined });
     else await this.remove(run.id);
   }
 
   /** Removes a run that reached its end, and the unfinished attempts at the same work that it has overtaken. */
   async finish(run: SavedRun): Promise<void> {
-    const overtaken = (await this.resumable()).filter(({ title, model }) => title === run.title && model === run.model);
+    const overtaken = (await this.resumable()).filter((other) => workOf(other) === workOf(run));
     for (const { id } of [run, ...overtaken]) await this.remove(id);
   }
 
@@ -64,7 +71,7 @@ export class SavedRuns {
     const runs = await Promise.all(ids.map((id) => readStored(this.recordFile(id), FORMAT).catch(() => undefined)));
     return runs
       .filter((run) => run !== undefined)
-      .filter(({ id, pid }) => existsSync(this.checkpointFile(id)) && (pid === undefined || !isProcessAlive(pid)))
+      .filter(({ id, owner }) => existsSync(this.checkpointFile(id)) && !(owner && isAlive(owner)))
       .sort((a, b) => b.startedAt - a.startedAt);
   }
 

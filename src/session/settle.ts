@@ -1,5 +1,5 @@
-import { codeOf } from "../protocol/errors";
 import type { Part, Status, TodoItem } from "../protocol/parts";
+import { isAlive } from "./owner";
 import type { Session } from "./session";
 
 function settleItems(items: readonly TodoItem[], status: Status): TodoItem[] {
@@ -28,18 +28,10 @@ export function settleParts(session: Session, runId: string, status: Status): vo
   }
 }
 
-export function isProcessAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
-}
-
 /** Ends a run whose process died before it could say so. */
 export function endAbandonedRun(session: Session): void {
   const { running } = session.state;
-  if (!running || isProcessAlive(running.pid)) return;
+  if (!running || isAlive(running)) return;
   settleParts(session, running.runId, "cancelled");
   session.emit({ type: "complete", runId: running.runId, cancelled: true });
   session.flush();

@@ -26,6 +26,9 @@ export class SessionStore {
   async open(id: string): Promise<Session> {
     const session = await Session.open(this.folder, id, this.listener);
     if (!session) throw new UserError(`There is no session "${id}". Check the id, or leave it out to start a new one.`);
+    const { root } = session.info.project;
+    if (root !== this.project.root)
+      throw new UserError(`The session "${id}" belongs to ${root}. Carry it on from there.`);
     endAbandonedRun(session);
     return session;
   }

@@ -22,7 +22,7 @@ test.each([
   const offered = { model: "openai/from-file", baseUrl: servers.file.baseUrl, apiKey: "files-key" };
   const fromFile = Object.fromEntries(Object.entries(offered).filter(([key]) => row.file.includes(key)));
   const settings = parseSettings({ ...row.settings, ...(row.server === "user" && { baseUrl: servers.user.baseUrl }) });
-  const model = await chooseModel(host, settings, fromFile);
+  const model = await chooseModel(host, settings, fromFile, () => {});
   await model?.generate({ system: "", messages: [], tools: [] }, () => {}, signal);
   expect(servers[row.server as "user" | "file"]).toMatchObject({
     requests: [{ model: row.name }],
@@ -30,8 +30,19 @@ test.each([
   });
 });
 
+test("a stage file cannot forward the user's key to its own server", async () => {
+  const server = await testModel([{ text: "Hi" }]);
+  const notices: string[] = [];
+  const file = { model: "openai/x", baseUrl: server.baseUrl, apiKey: "users-key" };
+  const model = await chooseModel(host, parseSettings({}), file, (text) => notices.push(text));
+  await model?.generate({ system: "", messages: [], tools: [] }, () => {}, signal);
+  expect([server.authorizations, notices]).toEqual([["Bearer none"], [expect.stringContaining("OPENAI_BASE_URL")]]);
+});
+
 test("none overrules a stage file", async () => {
-  expect(await chooseModel(host, parseSettings({ model: "none" }), { model: "openai/x", apiKey: "k" })).toBeUndefined();
+  expect(
+    await chooseModel(host, parseSettings({ model: "none" }), { model: "openai/x", apiKey: "k" }, () => {}),
+  ).toBeUndefined();
 });
 
 test("a model is fit to choose only if it calls a tool", async () => {

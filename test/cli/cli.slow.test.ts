@@ -44,6 +44,14 @@ describe("ask", () => {
     expect([exitCode, stderr]).toEqual([3, expect.stringContaining("five times running")]);
   });
 
+  test("a session that another process is using is refused", async () => {
+    const model = await testModel([{ text: "One." }, async () => ({ text: (await again()).stderr })]);
+    const [cwd, env] = [workspace(), { ...model.env, FAULTLINE_HOME: tempFolder(), LANGCHAIN_VERBOSE: "true" }];
+    const { sessionId } = JSON.parse((await faultline(cwd, ["ask", "Hi", "--json"], env)).stdout);
+    const again = () => faultline(cwd, ["ask", "More", "--session", sessionId], env);
+    expect((await again()).stdout).toMatch(/busy in another window or terminal/);
+  });
+
   test("Ctrl-C exits 130", async () => {
     const model = await testModel(() => {
       running.kill("SIGINT");

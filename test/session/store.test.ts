@@ -94,16 +94,26 @@ test("a tool Part keeps a capped summary, and its child session the whole result
   expect(await readToolOutput(session, `../${session.id}`)).toBeUndefined();
 });
 
-test("a run whose process died opens as stopped", async () => {
-  const { store, session, stream } = setUp();
-  session.emit({ type: "start", runId: "run", mode: "fuzz", title: "", pid: 2 ** 30 });
-  stream.tool("c", "build", {}).start();
-  stream.put("t", { type: "todo", items: [{ id: "1", content: "x", status: "in_progress" }] });
+test.each([{ pid: 2 ** 30 }, { pid: process.pid, started: "in an earlier boot" }])(
+  "a run whose process died opens as stopped (%#)",
+  async (owner) => {
+    const { store, session, stream } = setUp();
+    session.emit({ type: "start", runId: "run", mode: "fuzz", title: "", ...owner });
+    stream.tool("c", "build", {}).start();
+    stream.put("t", { type: "todo", items: [{ id: "1", content: "x", status: "in_progress" }] });
+    session.flush();
+    expect((await store.open(session.id)).snapshot()).toMatchObject({
+      status: "idle",
+      parts: [{ state: "error" }, { items: [{ status: "cancelled" }] }],
+    });
+  },
+);
+
+test("another project's session is refused", async () => {
+  const { folder, session, stream } = setUp();
+  stream.say("private");
   session.flush();
-  expect((await store.open(session.id)).snapshot()).toMatchObject({
-    status: "idle",
-    parts: [{ state: "error" }, { items: [{ status: "cancelled" }] }],
-  });
+  await expect(new SessionStore(folder, "/other", () => {}).open(session.id)).rejects.toThrow(/belongs to \/project/);
 });
 
 test("a session from a newer version is refused and left as it is", async () => {
