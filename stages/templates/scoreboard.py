@@ -1,20 +1,22 @@
-"""Compares the design with the reference model, one clock cycle at a time."""
+"""Compares the design with the reference model at every clock edge."""
 
-from bench import PARAMETERS, Bench, Sample
+from bench import PARAMETERS, Bench, Sample, predict
 from reference_model import ReferenceModel  # type: ignore[import-not-found]
 
 
 class Scoreboard:
-    """Create it straight after `start()`, while the design is in its reset state."""
+    """Sees every edge since `start()`, whichever function ran it, so it cannot fall out of step."""
 
     def __init__(self, tb: Bench) -> None:
         self.tb = tb
         self.model = ReferenceModel(dict(PARAMETERS))
+        tb.watch(self._compare)
 
     async def cycle(self, **inputs: int) -> Sample:
-        """Drive one cycle, check the outputs, and return the ports before the edge."""
+        """Drive one cycle, and return the ports before the edge."""
         self.tb.drive(**inputs)
-        seen = await self.tb.tick()
-        for port, expected in self.model.step(seen).items():
+        return await self.tb.tick()
+
+    def _compare(self, seen: Sample, clock: str | None) -> None:
+        for port, expected in predict(self.model, seen, clock).items():
             self.tb.expect(port, expected, seen)
-        return seen

@@ -30,7 +30,7 @@ describe("the default flow", () => {
       test: "test_directed.py::test_earn_while_full",
       seed: 1,
       signal: "level",
-      expected: "0xa",
+      expected: "10",
       actual: "9",
       timeNs: expect.any(Number),
     });

@@ -96,6 +96,8 @@ export function runPytest(run: RunContext, design: Design, options: TestOptions)
   return withScratch(run, async (results) => {
     const args = [
       ...["-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "--continue-on-collection-errors"],
+      // Named, since pytest would not find them for tests that lie outside {OUT}.
+      ...["-c", "pytest.ini", "-p", "bench.plugin"],
       ...[`--seed=${seed}`, `--sim-timeout=${timeoutSeconds}`, ...(options.waveform ? ["--waves"] : [])],
       ...[`--build-dir=${buildFolder(run, design)}`, `--results-dir=${results}`],
       ...tests.map((test) => `./${test}`),

@@ -20,7 +20,7 @@ export type TestFailure = {
   recentCycles?: string;
   /** A VCD file, when `waveform` was asked for. */
   waveform?: string;
-  /** What a structural check saw besides, for its verdict. */
+  /** What the check saw besides, for its verdict. */
   evidence?: Record<string, unknown>;
 };
 

@@ -15,11 +15,28 @@ export type CompileError = Partial<SourceLine> & {
   missing?: Missing;
 };
 
+/** A port or variable of a module or interface. It has no shape where it is not made of bits. */
+export type Member = SourceLine & {
+  name: string;
+  direction: Port["direction"] | undefined;
+  shape: Pick<Port, "width" | "signed" | "dimensions"> | undefined;
+};
+
+/** A module or interface that the top module instantiates, at the place of its declaration. */
+export type Submodule = SourceLine & {
+  instance: string;
+  parameters: Parameter[];
+  members: Member[];
+  /** For each modport, the direction of each of its signals. */
+  modports: Record<string, Record<string, Member["direction"]>>;
+};
+
 export type Elaborated = SourceLine & {
   ports: Port[];
   /** Ports that no test can drive, such as real numbers and unpacked structs. */
   unsupportedPorts: (SourceLine & { name: string })[];
   parameters: Parameter[];
+  submodules: Submodule[];
   netlist: Netlist;
   /** The files that $readmemh and the like name. */
   memoryFiles: (SourceLine & { name: string })[];

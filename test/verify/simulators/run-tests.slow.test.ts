@@ -98,7 +98,7 @@ it("reports each test with its failure, checkpoints and coverage", async () => {
         kind: "check",
         at: { file: "verification/awkward/test_failing.py", line: 7 },
         signal: "total",
-        expected: "0x2a",
+        expected: "42",
         actual: "0",
         timeNs: expect.any(Number),
         recentCycles: expect.stringMatching(/^total +0/m),

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, deque
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,14 @@ from cocotb.triggers import Event, FallingEdge, RisingEdge, Timer
 
 from bench.checkpoints import Condition, load_checkpoints
 from bench.design import DESIGN, Clock, Port
-from bench.sample import Sample, no_such_port, show, table, time_of, values_of
+from bench.reference import Edge, circumstances
+from bench.sample import Sample, no_such_port, show, table, time_of
 
 RECORD_FILE = "record.json"
 RESET_CYCLES = 10
 HISTORY = 16
-CYCLES_SHOWN = 6
+CYCLES_SHOWN = 8
+MAX_EDGES_KEPT = 20_000
 UNCLOCKED_STEP_NS = 10
 
 
@@ -56,7 +59,11 @@ class Bench:
         self._checkpoints: dict[str, Condition] = {}
         self._hits: Counter[str] = Counter()
         self._reset_windows: list[list[int]] = []
-        self._mismatch: dict[str, str] = {}
+        # Every edge since the design was ready; None before that, and once there are too many.
+        self._edges: list[Edge] | None = None
+        self._watchers: list[Callable[[Sample, str | None], None]] = []
+        self._mismatch: dict[str, Any] = {}
+        self._judged: Sample | None = None
 
     def drive(self, /, **values: int) -> None:
         """Set inputs. They hold until they are driven again."""
@@ -83,9 +90,26 @@ class Bench:
         wanted = expected + (1 << bits) if expected < 0 else int(expected)
         if seen[name] == wanted:
             return
-        self._mismatch = {"signal": name, "expected": show(wanted), "actual": show(seen[name])}
-        message = f"{name} is {show(seen[name])} at {time_of(seen) / 1000:g} ns"
-        raise AssertionError(f"{message}, expected {show(wanted)}{': ' if why else ''}{why}")
+        self._judged = seen
+        self._mismatch = {
+            "signal": name,
+            "expected": show(name, wanted),
+            "actual": show(name, seen[name]),
+            "time_ps": time_of(seen),
+            "evidence": circumstances(self._edges, seen, name, wanted),
+        }
+        message = f"{name} is {show(name, seen[name])} at {time_of(seen) / 1000:g} ns"
+        raise AssertionError(f"{message}, expected {show(name, wanted)}{': ' if why else ''}{why}")
+
+    def watch(self, watcher: Callable[[Sample, str | None], None]) -> None:
+        """Call `watcher(ports, clock)` for every edge since `start`, those already past too."""
+        if self._edges is None:
+            raise RuntimeError(
+                "Too many cycles have passed. Start watching straight after start()."
+            )
+        for sample, clock in self._edges:
+            watcher(sample, clock)
+        self._watchers.append(watcher)
 
     async def tick(self, cycles: int = 1, clock: str | None = None) -> Sample:
         """Run clock cycles, and return the ports as the design saw them at the last edge."""
@@ -137,7 +161,11 @@ class Bench:
             driver = ClockDriver(self._handles[clock.port][0], clock.period_ps, "ps")
             driver.start(start_high=not clock.rising)
             cocotb.start_soon(self._watch(clock))
-        await self.reset(RESET_CYCLES if DESIGN.resets else 1)
+        if DESIGN.resets:
+            await self.reset()
+        self._edges = []
+        if not DESIGN.resets:
+            await self.reset(1)  # With no reset, this first edge already moves the design on.
         self._checkpoints = load_checkpoints()
 
     def _port(self, name: str) -> Port:
@@ -165,6 +193,12 @@ class Bench:
         history.append(sample)
         history[0].prev = history[0]
         self._hits.update(name for name, holds in self._checkpoints.items() if holds(sample))
+        if self._edges is not None and len(self._edges) < MAX_EDGES_KEPT:
+            self._edges.append((sample, clock))
+        else:
+            self._edges = None
+        for watcher in self._watchers:
+            watcher(sample, clock)
 
     async def _record_at_end(self) -> None:
         try:
@@ -173,17 +207,28 @@ class Bench:
             self._record()
 
     def _record(self) -> None:
-        recent = list(self._history[self._main_clock])[-CYCLES_SHOWN:]
-        now = self.sample()
-        if not recent or values_of(now) != values_of(recent[-1]):
-            recent.append(now)
         record = {
             "checkpoints": self._hits,
             "reset_windows": self._reset_windows,
             "mismatch": self._mismatch,
-            "recent_cycles": table(recent),
+            "recent_cycles": self._recent_cycles(),
         }
         Path(RECORD_FILE).write_text(json.dumps(record), encoding="utf-8")
+
+    def _recent_cycles(self) -> str:
+        """The edges that led to the sample that failed, or to now, less the power-up reset."""
+        last = self._judged or self.sample()
+        ready = self._reset_windows[0][1] if self._reset_windows else 0
+        history = self._history[self._main_clock]
+        edges = [each for each in history if ready < time_of(each) <= time_of(last)][-CYCLES_SHOWN:]
+        caption = (
+            "Each column is the ports just before a clock edge" if self._clocks else "The ports"
+        )
+        if last not in edges:
+            edges.append(last)
+            caption += ", but the last is after the latest edge" if self._clocks else ""
+        caption += ". * marks the sample that failed." if self._judged else "."
+        return f"{caption}\n{table(edges, self._judged)}"
 
 
 async def start(dut: Any, /, **inputs: int) -> Bench:

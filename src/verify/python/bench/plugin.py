@@ -1,6 +1,7 @@
 """The pytest plugin: each cocotb test becomes a pytest item with a simulation of its own."""
 
 import json
+import os
 import tempfile
 import traceback
 from collections.abc import Generator
@@ -141,7 +142,7 @@ def pytest_runtest_makereport(
     if report.passed and report.when != "call":
         return report
     result: dict[str, Any] = {
-        "id": item.nodeid,
+        "id": _test_id(item),
         "status": report.outcome,
         "simulated": isinstance(item, CocotbItem),
         "checkpoints": item.stash.get(_HITS, {}),
@@ -154,7 +155,7 @@ def pytest_runtest_makereport(
         kind = "check" if isinstance(error, AssertionError) else "crash"
         message = _brief_traceback(error) if error else report.longreprtext
         result["failure"] = asdict(Failure(kind, message))
-    _results[item.nodeid] = result
+    _results[result["id"]] = result
     return report
 
 
@@ -169,6 +170,12 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
             "checkpoints": _checkpoints,
         }
         (folder / "report.json").write_text(json.dumps(report), encoding="utf-8")
+
+
+def _test_id(item: pytest.Item) -> str:
+    """pytest's own id leaves out the path of a file that lies outside the tests' folder."""
+    file = Path(os.path.relpath(item.path, TESTS_DIR)).as_posix()
+    return f"{file}::{item.nodeid.partition('::')[2]}"
 
 
 def _brief_traceback(error: BaseException) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bench.design import DESIGN
 
 MAX_TABLE_PORTS = 40
+MAX_DECIMAL_BITS = 16
 
 
 class Sample:
@@ -42,9 +43,9 @@ def signed(value: int, width: int) -> int:
     return value - (1 << width) if (value >> (width - 1)) & 1 else value
 
 
-def show(value: int) -> str:
-    """A value as it appears in messages."""
-    return str(value) if value < 10 else hex(value)
+def show(name: str, value: int) -> str:
+    """A port's value as it appears in messages. Each port keeps to one base."""
+    return str(value) if DESIGN.ports[name].bits <= MAX_DECIMAL_BITS else hex(value)
 
 
 def no_such_port(name: str) -> str:
@@ -52,11 +53,11 @@ def no_such_port(name: str) -> str:
     return f"{DESIGN.sources.top} has no port {name!r}. Its ports: {', '.join(DESIGN.ports)}"
 
 
-def table(samples: Sequence[Sample]) -> str:
-    """A row for each port and a column for each sample."""
+def table(samples: Sequence[Sample], marked: Sample | None = None) -> str:
+    """A row for each port and a column for each sample, with a star on the one that is marked."""
     clocks = {clock.port for clock in DESIGN.clocks}
     names = [name for name in DESIGN.ports if name not in clocks][:MAX_TABLE_PORTS]
-    rows = [["ns", *(f"{time_of(sample) / 1000:g}" for sample in samples)]]
-    rows += [[name, *(show(sample[name]) for sample in samples)] for name in names]
+    rows = [["ns", *(f"{time_of(s) / 1000:g}{'*' if s is marked else ''}" for s in samples)]]
+    rows += [[name, *(show(name, sample[name]) for sample in samples)] for name in names]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

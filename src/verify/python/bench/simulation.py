@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -37,7 +37,7 @@ class Failure:
     actual: str | None = None
     recent_cycles: str | None = None
     waveform: str | None = None
-    # What a structural check saw, from which the verdict is drawn.
+    # What the check saw besides, from which the verdict is drawn.
     evidence: dict[str, Any] = field(default_factory=dict)
 
 
@@ -174,7 +174,7 @@ def _judge(case: ElementTree.Element | None, log: str, record: dict[str, Any]) -
         cause = f"at {places[-1]}" if places else "as $finish and $fatal do"
         message = f"the design ended the simulation, {cause}."
     time_ns = case.get("sim_time_ns")
-    return Failure(
+    failure = Failure(
         kind=kind,
         message=(message if kind == "check" and message else f"{error}: {message}")[
             :MESSAGE_LENGTH
@@ -182,8 +182,8 @@ def _judge(case: ElementTree.Element | None, log: str, record: dict[str, Any]) -
         place=_last_frame_in_tests(log),
         time_ps=round(float(time_ns) * 1000) if time_ns else None,
         recent_cycles=record.get("recent_cycles"),
-        **(record.get("mismatch", {}) if kind == "check" else {}),
     )
+    return replace(failure, **record.get("mismatch", {})) if kind == "check" else failure
 
 
 def _last_frame_in_tests(log: str) -> str | None:

@@ -144,7 +144,7 @@ def _first_difference(port: Port, baseline: Trace, other: Trace) -> Failure | No
     if not differing:
         return None
     cycle = differing[0]
-    expected, actual = show(ours[cycle][port.name]), show(theirs[cycle][port.name])
+    expected, actual = (show(port.name, run[cycle][port.name]) for run in (ours, theirs))
     when = " after reset" if DESIGN.resets else ""
     return Failure(
         kind="check",
@@ -193,7 +193,7 @@ def _check_stalls(trace: Trace, handshake: Handshake, held: list[str]) -> None:
     window, name = min(changes, key=lambda change: len(_stirred(change[0], side)))
     quiet = [each for each in stalls if not _stirred(each[-2:], side)]
     never_held = len(quiet) >= NEVER_HELD_STALLS and not any(w[-1][handshake.valid] for w in quiet)
-    before, after = show(window[-2][name]), show(window[-1][name])
+    before, after = show(name, window[-2][name]), show(name, window[-1][name])
     change = "fell" if name == handshake.valid else f"changed from {before} to {after}"
     waiting = "" if name == handshake.valid else f"{handshake.valid} was high and "
     failure = Failure(

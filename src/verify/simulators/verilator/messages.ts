@@ -14,7 +14,7 @@ const MISSING: [Missing["kind"], RegExp][] = [
 ];
 
 const CAUSES: [NonNullable<CompileError["cause"]>, RegExp][] = [
-  ["interface-port", /Interfaced port on top level module/],
+  ["interface-port", /Interfaced port on top level module|^Interface port .* is not connected/],
   ["parameter-needed", /^Parameter (type )?without (default|initial) value/],
   ["unknown-parameter", /^Parameters from the command line were not found/],
   ["not-constant", /isn't a two-state constant|^Size of range is|^Replication value of/],

@@ -1,8 +1,8 @@
 import type { Parameter, Port } from "../../design/design";
 import { pythonNames } from "../../design/port-names";
-import type { Elaborated } from "../simulator";
+import type { Elaborated, Submodule } from "../simulator";
 import { shapeOf } from "./data-types";
-import { portDirection, readNetlist } from "./read-netlist";
+import { isTemporary, portDirection, readNetlist } from "./read-netlist";
 import { child, children, constantValue, type Node, type Tree, text } from "./tree";
 
 /** What Verify needs from Verilator's elaborated tree. */
@@ -25,6 +25,7 @@ export function readDesign(tree: Tree): Elaborated {
     ports,
     unsupportedPorts,
     parameters: members.filter((node) => node.isParam === true).flatMap(parameter),
+    submodules: members.filter(({ type }) => type === "CELL").flatMap((cell) => submodule(tree, cell)),
     netlist: readNetlist(tree),
     memoryFiles: tree.nodes.flatMap((node) => {
       const name = node.type === "READMEM" ? asText(child(node, "filenamep")) : undefined;
@@ -32,6 +33,30 @@ export function readDesign(tree: Tree): Elaborated {
     }),
     timed: needsTiming(tree),
   };
+}
+
+function submodule(tree: Tree, cell: Node): Submodule[] {
+  const module = tree.target(cell, "modp");
+  if (!module) return [];
+  const items = children(module, "stmtsp");
+  const variables = items.filter((node) => node.type === "VAR" && !node.isParam && !isTemporary(node));
+  const directionsIn = (modport: Node) =>
+    Object.fromEntries(children(modport).map((item) => [text(item, "name"), portDirection(item)]));
+  const modports = items.filter(({ type }) => type === "MODPORT");
+  return [
+    {
+      ...tree.placeOf(module),
+      instance: text(cell, "name"),
+      parameters: items.filter((node) => node.isParam === true).flatMap(parameter),
+      members: variables.map((variable) => ({
+        ...tree.placeOf(variable),
+        name: text(variable, "name"),
+        direction: portDirection(variable),
+        shape: shapeOf(tree, variable),
+      })),
+      modports: Object.fromEntries(modports.map((modport) => [text(modport, "name"), directionsIn(modport)])),
+    },
+  ];
 }
 
 function parameter(variable: Node): Parameter[] {

@@ -3,8 +3,8 @@ import { type Assertion, type Edge, type Expression, type Netlist, type Signal, 
 import { shapeOf } from "./data-types";
 import { child, children, constantValue, descendants, type Node, type Tree, text } from "./tree";
 
-/** One instance of a module. */
-type Instance = { prefix: string; variables: Set<Node>; signals: Map<Node, Signal> };
+/** One instance of a module or interface, with the interfaces that it can name. */
+type Instance = { prefix: string; variables: Set<Node>; signals: Map<Node, Signal>; buses: Map<string, Instance> };
 
 /** What surrounds a statement. */
 type Context = {
@@ -29,13 +29,13 @@ class NetlistReader {
   private readonly netlist: Netlist = { signals: [], ports: new Map(), assertions: [] };
   private readonly variablesByModule = new Map<Node, Set<Node>>();
   private readonly openTasks = new Set<Node>();
-  /** Variables of interfaces and packages, which are not told apart by instance. */
-  private readonly shared: Instance = { prefix: "", variables: new Set(), signals: new Map() };
+  /** Variables of packages and of arrays of interfaces, which are not told apart by instance. */
+  private readonly shared: Instance = { prefix: "", variables: new Set(), signals: new Map(), buses: new Map() };
 
   constructor(private readonly tree: Tree) {}
 
   read(): Netlist {
-    const top = this.instantiate(this.tree.top, "");
+    const top = this.instantiate(this.tree.top, "", new Map());
     for (const variable of children(this.tree.top, "stmtsp")) {
       const direction = portDirection(variable);
       if (!direction) continue;
@@ -46,14 +46,22 @@ class NetlistReader {
     return this.netlist;
   }
 
-  private instantiate(module: Node, prefix: string): Instance {
+  private instantiate(module: Node, prefix: string, buses: Instance["buses"]): Instance {
     const variables =
       this.variablesByModule.get(module) ?? new Set(descendants(module).filter((node) => node.type === "VAR"));
     this.variablesByModule.set(module, variables);
-    const instance: Instance = module.type === "IFACE" ? this.shared : { prefix, variables, signals: new Map() };
+    const instance: Instance = { prefix, variables, signals: new Map(), buses };
     const context: Context = { instance, block: "other", edges: [], guards: [], check: "assert" };
-    this.visitAll(children(module, "stmtsp"), context);
+    // An interface may be used above the line that instantiates it.
+    const isBus = (node: Node) => node.type === "CELL" && this.tree.target(node, "modp")?.type === "IFACE";
+    const items = children(module, "stmtsp");
+    this.visitAll([...items.filter(isBus), ...items.filter((node) => !isBus(node))], context);
     return instance;
+  }
+
+  /** The instance that a reference such as `bus.valid` reaches into. */
+  private scopeOf(reference: Node, instance: Instance): Instance {
+    return instance.buses.get(text(reference, "dotted")) ?? instance;
   }
 
   private signal(variable: Node, from: Instance): Signal {
@@ -67,7 +75,7 @@ class NetlistReader {
         width: shape?.width ?? 0,
         memory: (shape?.dimensions.length ?? 0) > 0,
         latch: false,
-        generated: text(variable, "varType").endsWith("TEMP"),
+        generated: isTemporary(variable),
         initialised: variable.isParam === true,
         drivers: [],
       };
@@ -143,11 +151,18 @@ class NetlistReader {
   private cell(node: Node, context: Context): void {
     const module = this.tree.target(node, "modp");
     if (!module) return;
-    const inner = this.instantiate(module, `${context.instance.prefix}${text(node, "name")}.`);
+    const buses: Instance["buses"] = new Map();
+    for (const pin of children(node, "pinsp")) {
+      const bus = context.instance.buses.get(text(child(pin, "exprp"), "name"));
+      if (bus) buses.set(text(this.tree.target(pin, "modVarp"), "name"), bus);
+    }
+    const name = text(node, "name");
+    const inner = this.instantiate(module, `${context.instance.prefix}${name}.`, buses);
+    if (module.type === "IFACE") context.instance.buses.set(name, inner);
     for (const pin of children(node, "pinsp")) {
       const variable = this.tree.target(pin, "modVarp");
       const outside = child(pin, "exprp");
-      if (!variable || !outside) continue;
+      if (!variable || !outside || variable.varType === "IFACEREF") continue;
       const signal = this.signal(variable, inner);
       if (variable.direction === "INPUT") {
         const value = this.expression(outside, context.instance);
@@ -197,7 +212,7 @@ class NetlistReader {
   private drive(target: Node, value: Expression, context: Context, place: SourceLine, indexes: Expression[] = []) {
     const variable = this.tree.target(target, "varp");
     if (variable) {
-      const signal = this.signal(variable, context.instance);
+      const signal = this.signal(variable, this.scopeOf(target, context.instance));
       const { guards, edges, block } = context;
       if (block === "initial") signal.initialised = true;
       else signal.drivers.push({ ...place, value, guards, indexes, edges });
@@ -218,7 +233,7 @@ class NetlistReader {
     if (node.type === "CONST") return { op: "constant", zero: constantValue(node) === 0n };
     const variable = this.tree.target(node, "varp");
     if (variable?.isParam) return { op: "constant", zero: false };
-    if (variable) return { op: "signal", signal: this.signal(variable, instance) };
+    if (variable) return { op: "signal", signal: this.signal(variable, this.scopeOf(node, instance)) };
 
     const operands = children(node).map((each) => this.expression(each, instance));
     const [first, second] = operands;
@@ -237,8 +252,12 @@ class NetlistReader {
   }
 }
 
+export function isTemporary(variable: Node): boolean {
+  return text(variable, "varType").endsWith("TEMP");
+}
+
 export function portDirection(node: Node): Signal["direction"] {
-  if (node.type !== "VAR") return undefined;
+  if (node.type !== "VAR" && node.type !== "MODPORTVARREF") return undefined;
   const direction = text(node, "direction").toLowerCase();
   return direction === "input" || direction === "output" || direction === "inout" ? direction : undefined;
 }
