@@ -41,8 +41,11 @@ stage:
     desc: Build the environment
     task:
       - >-
-        Write {OUT}/env.py with what the tests will share: a function for each kind of transaction, and one that picks
-        legal random inputs. Clocks and resets are already generated.
+        Write {OUT}/env.py with what the tests will share: a function of `tb` for each kind of transaction, and one that
+        picks legal random inputs. Clocks and resets are already generated.
+      - >-
+        These functions only drive and tick. Later tests add a scoreboard that checks every clock edge by itself,
+        whichever function ran it.
       - Write {OUT}/test_smoke.py with one short test that uses env.py and checks the outputs after reset.
     guide: [guides/testbench.md]
     output_files: ["{OUT}/env.py", "{OUT}/test_smoke.py"]
@@ -100,6 +103,9 @@ stage:
         Change the bias from phase to phase (mostly filling, mostly emptying, back to back, rare resets), so that the
         design reaches its limits.
       - >-
+        A test that fails on any one of the seeds has failed. If the design is at fault, cite the test as usual: it is
+        run again with the seed that failed, and may pass on the others.
+      - >-
         If a recorded bug stops a test early, cite that test in the bug's record too, and add a second test that steers
         round the bug, so that the rest of the design is still exercised.
     guide: *test_guides
@@ -130,8 +136,9 @@ stage:
         explains it. Merge records that share a cause.
       - >-
         Write {OUT}/summary.md with two short sections: "Result" and "Not verified" (what the tests leave open, and what
-        the specification does not say). Faultline adds the figures to its own report.
+        the specification does not say). Leave out test counts and coverage, which are reported for you.
     guide: [guides/bugs.md]
+    attach: ["{OUT}/bugs.md"]
     output_files: ["{OUT}/summary.md"]
     checker:
       - clss: DocumentChecker
@@ -139,6 +146,9 @@ stage:
       - clss: TestRulesChecker
       - clss: UnityTestChecker
         args: { test_files: ["{OUT}/**/test_*.py"] }
+      # The model, the tests and the records may all have changed since the other seeds were run.
+      - clss: UnityTestChecker
+        args: { test_files: ["{OUT}/test_random.py"], simulated: true, seeds: [2, 3] }
       - clss: ReferenceModelChecker
       - clss: BugRecordChecker
       - clss: CheckpointHitChecker

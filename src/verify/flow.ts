@@ -7,7 +7,7 @@ import { isFile } from "./files/find";
 import type { Flow } from "./job";
 import type { Specification } from "./specification";
 import { flattenStages } from "./stages/flatten";
-import { fill } from "./stages/placeholders";
+import { fill, type Variables } from "./stages/placeholders";
 import { loadStageFile, overlay, type StageFile } from "./stages/stage-file";
 import { STAGE_TOOLS } from "./tools";
 
@@ -27,7 +27,7 @@ export async function withDefaults(workspace: Workspace, own: StageFile | undefi
 export function createFlow(file: StageFile, workspace: Workspace, design: Design, specification: Specification): Flow {
   const fixed = { DUT: design.top, OUT: design.outDir, WORKSPACE: workspace.root, SPEC: specification.file ?? "" };
   const own = Object.entries(file.variables).map(([name, value]) => [name, fill(value, fixed)]);
-  const variables = { ...Object.fromEntries(own), ...fixed };
+  const variables = { ...resetOf(design), ...Object.fromEntries(own), ...fixed };
   const { stages, outline } = flattenStages(file.stages ?? [], variables);
   if (stages.every((stage) => stage.skip)) {
     throw new UserError(`Every stage in ${file.files.at(-1)} is skipped or ignored. Leave at least one to run.`);
@@ -43,12 +43,21 @@ export function createFlow(file: StageFile, workspace: Workspace, design: Design
   };
 }
 
+/** The first reset and the level that asserts it, so that the examples in guides fit the design. */
+function resetOf({ resets: [reset], ports }: Design): Variables {
+  const name = ports.find((port) => port.name === reset?.port)?.pythonName;
+  return { RESET: name ?? "rst", RESET_LEVEL: reset?.active === "low" ? "0" : "1" };
+}
+
 /** The scripts that the flow's checkers and tools run. An agent that could rewrite one could pass its own gate. */
 export function scriptsOf({ stages, tools, variables }: Flow, workspace: Workspace): string[] {
   const uses = stages.flatMap((stage) => stage.checkers);
-  const commands = [...uses.map(({ args }) => args.cmd), ...tools.map((tool) => tool.cmd)];
+  const commands = [
+    ...uses.map(({ args }) => [args.cmd, args.arguments].flat().join(" ")),
+    ...tools.map((tool) => tool.cmd),
+  ];
   const programs = commands.flatMap(
-    (command) => /^\s*(?:(?:ba)?sh\s+|python3?\s+|node\s+)?["']?([^\s"']+)/.exec(String(command ?? ""))?.[1] ?? [],
+    (command) => /^\s*(?:(?:ba)?sh\s+|python3?\s+|node\s+)?["']?([^\s"']+)/.exec(command)?.[1] ?? [],
   );
   const outputs = stages.flatMap((stage) => stage.outputFiles);
   return [...programs, ...uses.flatMap(({ args }) => (typeof args.script === "string" ? [args.script] : []))]

@@ -2,7 +2,7 @@ import { UserError } from "../protocol/errors";
 import { escapeMarkdown } from "../protocol/markdown";
 import type { VerifyRequest } from "../protocol/verify";
 import type { RunContext } from "../run/context";
-import { realPath } from "../workspace/workspace";
+import { realPath, type Workspace } from "../workspace/workspace";
 import { rtlFiles } from "./design/design";
 import { loadDesign } from "./design/load";
 import { sealFiles } from "./files/seal";
@@ -23,11 +23,7 @@ export async function prepareJob(run: RunContext, request: VerifyRequest, own: S
   const layout = findUcagentLayout(workspace, request.source);
   const top = request.top ?? stageFile.variables.DUT ?? layout?.top;
   const out = request.out ?? outOf(stageFile, top, workspace.root) ?? layout?.out;
-  if (out !== undefined && run.model && !workspace.contains(realPath(workspace.absolute(out)))) {
-    throw new UserError(
-      `${out} is outside the workspace, where a model may not write. Choose an output folder inside it.`,
-    );
-  }
+  if (out !== undefined && run.model) checkModelMayWriteIn(workspace, out);
 
   const design = await loadDesign(run, {
     path: workspace.relative(workspace.absolute(request.source)),
@@ -35,7 +31,10 @@ export async function prepareJob(run: RunContext, request: VerifyRequest, own: S
     params: request.params,
     out: out && workspace.relative(workspace.absolute(out)),
   });
-  const beside = await findSpecification(workspace, design, request.spec);
+  const files = await openWrittenFiles(run, design.outDir);
+  // What a model wrote in an earlier run is neither the specification nor one of the user's gates.
+  const ours = await files.ours();
+  const beside = await findSpecification(workspace, design, request.spec, ours);
   const specification =
     beside.file === undefined && layout?.readme ? await findSpecification(workspace, design, layout.readme) : beside;
   const flow = createFlow(stageFile, workspace, design, specification);
@@ -50,18 +49,32 @@ export async function prepareJob(run: RunContext, request: VerifyRequest, own: S
     `${design.outDir}/dut.yaml`,
     ...(specification.file === undefined ? [] : [specification.file]),
     ...(own?.files ?? []),
-    ...scriptsOf(flow, workspace),
+    ...scriptsOf(flow, workspace).filter((script) => !ours.includes(script)),
   ];
   return {
     run,
     design,
     specification,
     flow,
-    files: await openWrittenFiles(run, design.outDir),
+    files,
     seal: await sealFiles(workspace, sealed),
     structural: undefined,
     interactionMode: request.interactionMode ?? "standard",
   };
+}
+
+function checkModelMayWriteIn(workspace: Workspace, out: string): void {
+  const folder = realPath(workspace.absolute(out));
+  if (!workspace.contains(folder)) {
+    throw new UserError(
+      `${out} is outside the workspace, where a model may not write. Choose an output folder inside it.`,
+    );
+  }
+  if (workspace.roots.includes(folder)) {
+    throw new UserError(
+      `${out} is the whole workspace, and a model may replace any file in the output folder. Choose a folder inside it.`,
+    );
+  }
 }
 
 /** The output folder that the stage file's `template_overwrite` asks for. */

@@ -22,14 +22,17 @@ const FEW_MODULES = 3;
 const DOCUMENT = /\.(md|markdown)$|^readme(\.(txt|rst))?$/i;
 const NEVER_A_SPECIFICATION = /^(changelog|changes|contributing|licen[cs]e|code_of_conduct|security|agents)\./i;
 
-/** The file that the user named, else Markdown beside the module, else the module's comments. */
+/** The file that the user named, else Markdown beside the module, else the module's comments. `except` are never found. */
 export async function findSpecification(
   workspace: Workspace,
   design: Pick<Design, "top" | "file">,
   named: string | undefined,
+  except: string[] = [],
 ): Promise<Specification> {
   const file =
-    named === undefined ? await markdownBeside(workspace, design) : workspace.relative(workspace.existing(named));
+    named === undefined
+      ? await markdownBeside(workspace, design, except)
+      : workspace.relative(workspace.existing(named));
   if (file === undefined) {
     const source = (await readIfPresent(workspace, design.file)) ?? "";
     const comments = source.match(/\/\/.*|\/\*[\s\S]*?\*\//g) ?? [];
@@ -55,14 +58,18 @@ export function quotes(specification: Specification, quote: string): boolean {
   return letters >= MIN_QUOTE_LETTERS && plain(specification.text).includes(wanted);
 }
 
-async function markdownBeside(workspace: Workspace, design: Pick<Design, "top" | "file">): Promise<string | undefined> {
+async function markdownBeside(
+  workspace: Workspace,
+  design: Pick<Design, "top" | "file">,
+  except: string[],
+): Promise<string | undefined> {
   const folder = posix.dirname(design.file);
   const names = (await readdir(workspace.absolute(folder))).sort();
   const modules = names.filter((name) => /\.s?v$/i.test(name)).map(stemOf);
   const ranked: { file: string; rank: number }[] = [];
   for (const name of names.filter((each) => DOCUMENT.test(each) && !NEVER_A_SPECIFICATION.test(each))) {
     const file = posix.join(folder, name);
-    if (workspace.isWithheld(workspace.absolute(file))) continue;
+    if (except.includes(file) || workspace.isWithheld(workspace.absolute(file))) continue;
     const text = await readIfPresent(workspace, file).catch(() => undefined);
     const rank = text?.trim() ? rankDocument(stemOf(name), text, design, modules) : undefined;
     if (rank !== undefined) ranked.push({ file, rank });

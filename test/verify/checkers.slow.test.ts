@@ -85,13 +85,18 @@ describe("checkers that run commands and read documents", () => {
         met: toffee({ min_line_coverage: 0.9, min_functional_coverage: 50 }),
         lines: toffee({ min_line_coverage: 91 }),
         bins: toffee({ min_functional_coverage: 100 }),
+        failing: toffee({ report: "failing.json" }),
         forged: toffee({ report: "{OUT}/report.json" }),
       },
-      { "toffee_report.json": report },
+      {
+        "toffee_report.json": report,
+        "failing.json": JSON.stringify({ ...JSON.parse(report), test_abstract_info: { a: "PASSED", b: "FAILED" } }),
+      },
     );
     expect(await check("met")).toMatch(/^PASS/);
     expect(await check("lines")).toMatch(/^FAIL.*9 of 10/);
     expect(await check("bins")).toMatch(/^FAIL.*\n- FG-X\/FC-Y\/CK-B$/);
+    expect(await check("failing")).toMatch(/^FAIL.*tests that fail:\n- b$/);
     expect(await check("forged")).toMatch(/^FAIL.*is missing/);
     expect(await check("forged", { "report.json": report })).toMatch(/^FAIL.*not from you/);
   });
@@ -167,7 +172,9 @@ describe("checkers that simulate", () => {
       /^FAIL These tests are skipped/,
     );
     const files = { "test_a.py": SATURATES, "checkpoints.md": CHECKPOINTS, "coverage_model.py": COVERAGE };
-    expect(await check("tests", files)).toMatch(/^FAIL Failing tests[\s\S]*count is 0/);
+    expect(await check("tests", files)).toMatch(
+      /^FAIL Failing tests[\s\S]*count is 0[\s\S]*- counter.sv:8: count <= count/,
+    );
     expect(await check("tests", { "bugs.md": BUG })).toMatch(/^PASS.*recorded bugs: 1/);
 
     const edited = (from: string, to: string) => check("bugs", { "bugs.md": BUG.replace(from, to) });

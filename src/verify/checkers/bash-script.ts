@@ -3,13 +3,14 @@ import { fill, fillCommand, quoteForShell } from "../stages/placeholders";
 import { listOf, text } from "../stages/schema";
 import { runUserCommand } from "../user-command";
 import { defineChecker, pass, refuse } from "./checker";
+import { patternOccurs } from "./output-pattern";
 
 /** One pattern, a list of them, or a map from each to the message that it stands for. */
 const patterns = z
   .union([z.record(z.string(), text), listOf(text)], { error: "expected a pattern, a list, or a map of messages" })
   .default([])
   .transform((value): [pattern: string, message: string][] =>
-    Array.isArray(value) ? value.map((pattern) => [pattern, ""]) : Object.entries(value),
+    Array.isArray(value) ? value.filter(Boolean).map((pattern) => [pattern, ""]) : Object.entries(value),
   );
 
 /** Runs a command of the user's. It passes on exit 0, with no `fail_pattern` and some `pass_pattern` in its output. */
@@ -48,14 +49,3 @@ export const bashScriptChecker = defineChecker({
     return pass(good?.[1] || `${label} passed.`);
   },
 });
-
-/** A pattern is plain text or a regular expression. What is no regular expression, like `*ERROR*`, is a wildcard. */
-function patternOccurs(pattern: string, output: string): boolean {
-  if (output.includes(pattern)) return true;
-  try {
-    return new RegExp(pattern, "m").test(output);
-  } catch {
-    const pieces = pattern.split("*").filter((piece) => piece !== "");
-    return new RegExp(pieces.map((piece) => piece.replace(/\W/g, "\\$&")).join(".*")).test(output);
-  }
-}

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { codeOn } from "../evidence/source-lines";
 import { explainUncovered } from "../evidence/uncovered";
-import { readIfPresent } from "../files/find";
 import { defineChecker, pass, refuse } from "./checker";
 
 /**
@@ -24,16 +24,10 @@ export const lineCoverageChecker = defineChecker({
       );
     }
 
-    const { workspace } = job.run;
-    const sources = new Map<string, string[]>();
-    for (const rtl of new Set(open.map((line) => line.file))) {
-      if (workspace.isWithheld(workspace.absolute(rtl))) continue;
-      sources.set(rtl, (await readIfPresent(workspace, rtl))?.split("\n") ?? []);
-    }
-    const items = open.map((each) => {
-      const code = sources.get(each.file)?.[each.line - 1]?.trim().slice(0, 120) ?? "";
-      return `${each.file}:${each.line}${each.reachable ? " (reachable)" : ""}: ${code}`;
-    });
+    const code = await codeOn(job.run.workspace, open);
+    const items = open.map(
+      (each, index) => `${each.file}:${each.line}${each.reachable ? " (reachable)" : ""}: ${code[index]}`,
+    );
     return refuse(
       `The tests run ${covered} of ${total} lines; the goal is ${goal}%. Add tests that reach the lines below. If a ` +
         `line cannot run with these parameters, say why in ${file}, as "- FILE:LINE: reason" or ` +

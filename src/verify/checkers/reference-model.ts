@@ -18,7 +18,7 @@ export const referenceModelChecker = defineChecker({
   },
 });
 
-function interfaceOf({ ports, parameters, resets }: Design) {
+function interfaceOf({ ports, parameters, clocks, resets }: Design) {
   const widths = (outputs: boolean) =>
     ports
       .filter((port) => (port.direction !== "input") === outputs)
@@ -28,6 +28,7 @@ function interfaceOf({ ports, parameters, resets }: Design) {
     inputs: Object.fromEntries(widths(false)),
     outputs: Object.fromEntries(widths(true)),
     parameters: Object.fromEntries(parameters.map(({ name, value }) => [name, value])),
+    clocks: clocks.map(({ port }) => pythonName(port)),
     resets: Object.fromEntries(resets.map(({ port, active }) => [pythonName(port), active === "high" ? 1 : 0])),
   };
 }

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { testsByCheckpoint } from "../evidence/checkpoints";
-import { readIfPresent } from "../files/find";
+import { findFiles, readIfPresent } from "../files/find";
+import type { Job } from "../job";
 import type { Count, TestRun } from "../simulators/results";
-import { fill } from "../stages/placeholders";
-import { defineChecker, pass, refuse } from "./checker";
+import { escapeGlob, fill } from "../stages/placeholders";
+import { defineChecker, type Gate, pass, type Refusal, refuse } from "./checker";
+import { allTestFiles } from "./unity-test";
 
 /** A percentage. Nobody asks for 0.9%, so a value up to 1 is a fraction. */
 const threshold = z
@@ -18,6 +20,7 @@ const bin = z.object({ name: z.string(), hints: z.number() });
 const point = z.object({ name: z.string(), bins: z.array(bin) });
 const group = z.object({ name: z.string().optional(), points: z.array(point) });
 const toffeeSchema = z.object({
+  test_abstract_info: z.record(z.string(), z.unknown()).nullish(),
   coverages: z.object({
     line: z.object({ hints: z.number(), total: z.number() }).nullish(),
     functional: z.object({ groups: z.array(group) }).nullish(),
@@ -28,6 +31,9 @@ type Measure = (Count & { missed: string[] }) | undefined;
 type Measures = { line: Measure; functional: Measure; toggle: Measure };
 
 const DEFAULT_LINE_COVERAGE = 90;
+const REPORT_NAME = "toffee_report.json";
+/** Where to look for it after {OUT}: the workspace, and the folders that toffee and UCAgent write to. */
+const REPORT_FOLDERS = [".", "reports", "uc_test_report"];
 
 /** Coverage thresholds, on a fresh run of the tests or on a report written by toffee. */
 export const toffeeReportChecker = defineChecker({
@@ -38,21 +44,11 @@ export const toffeeReportChecker = defineChecker({
     min_functional_coverage: threshold,
     min_toggle_coverage: threshold,
   }),
-  async check(args, { job, evidence }) {
-    let measures: Measures;
-    if (args.report === undefined) {
-      const run = await evidence.allTests();
-      if (run.errors.length > 0) return refuse("The tests do not run:", run.errors);
-      measures = measureRun(run);
-    } else {
-      const file = fill(args.report, job.flow.variables);
-      if ((await job.files.ours()).includes(job.run.workspace.relative(file)))
-        return refuse(`${file} must come from a test run, not from you.`, [], [file]);
-      const report = toffeeSchema.safeParse(parseJson(await readIfPresent(job.run.workspace, file)));
-      if (!report.success)
-        return refuse(`${file} is missing or is not a toffee report. Run the tests that write it.`, [], [file]);
-      measures = measureReport(report.data);
-    }
+  async check(args, gate) {
+    const measures = await (args.report === undefined
+      ? findMeasures(gate)
+      : readReport(gate.job, fill(args.report, gate.job.flow.variables)));
+    if ("error" in measures) return measures;
 
     const { min_functional_coverage: functional, min_toggle_coverage: toggle } = args;
     const line = args.min_line_coverage ?? ((functional ?? toggle) === undefined ? DEFAULT_LINE_COVERAGE : undefined);
@@ -75,6 +71,32 @@ export const toffeeReportChecker = defineChecker({
     return pass(messages.join(" "));
   },
 });
+
+/** What a fresh run of the tests measures. Where none of them simulates the design, a report of toffee's stands in. */
+async function findMeasures({ job, evidence }: Gate): Promise<Measures | Refusal> {
+  const tests = await allTestFiles(job);
+  const run = tests.length > 0 ? await evidence.tests(tests) : undefined;
+  if (!run?.coverage) {
+    for (const folder of [`${escapeGlob(job.design.outDir)}/**`, ...REPORT_FOLDERS]) {
+      const [file] = await findFiles(job.run.workspace, [`${folder}/${REPORT_NAME}`]);
+      if (file !== undefined) return readReport(job, file);
+    }
+  }
+  if (!run) return refuse(`No coverage was measured: there is no ${REPORT_NAME}, and no test in ${job.design.outDir}.`);
+  return run.errors.length > 0 ? refuse("The tests do not run:", run.errors) : measureRun(run);
+}
+
+async function readReport({ run: { workspace }, files }: Job, file: string): Promise<Measures | Refusal> {
+  if ((await files.ours()).includes(workspace.relative(file)))
+    return refuse(`${file} must come from a test run, not from you.`, [], [file]);
+  const report = toffeeSchema.safeParse(parseJson(await readIfPresent(workspace, file)));
+  if (!report.success)
+    return refuse(`${file} is missing or is not a toffee report. Run the tests that write it.`, [], [file]);
+  const failed = Object.entries(report.data.test_abstract_info ?? {})
+    .filter(([, status]) => /^(fail|error)/i.test(String(status)))
+    .map(([test]) => test);
+  return failed.length > 0 ? refuse(`${file} records tests that fail:`, failed, failed) : measureReport(report.data);
+}
 
 function measureRun(run: TestRun): Measures {
   const { coverage } = run;

@@ -1,11 +1,13 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { loadPrompt } from "../../agent/prompts";
 import { testFiles } from "../evidence/evidence";
 import { describeFailures } from "../evidence/failures";
+import { objectionTo } from "../evidence/objections";
 import { findFiles } from "../files/find";
 import type { Job } from "../job";
 import type { TestRun } from "../simulators/results";
-import { fillGlob, unescapeGlob } from "../stages/placeholders";
+import { fill, fillGlob } from "../stages/placeholders";
 import { listOf, text } from "../stages/schema";
 import type { Stage } from "../stages/stage";
 import { defineChecker, type Gate, pass, refuse, type Verdict } from "./checker";
@@ -28,19 +30,17 @@ export const unityTestChecker = defineChecker({
   args: argsSchema,
   async check(args, gate) {
     const { job, stage, evidence } = gate;
-    const declared = declaredTests(args.test_files, stage, job);
-    const files = await findFiles(job.run.workspace, declared);
-    if (declared.length > 0 && files.length === 0) {
-      const patterns = declared.map(unescapeGlob);
+    const files = await declaredTests(args.test_files, stage, job);
+    if (args.test_files.length > 0 && files.length === 0) {
+      const patterns = args.test_files.map((pattern) => fill(pattern, job.flow.variables));
       return refuse("Write the tests of this stage. No file matches:", patterns, patterns);
     }
-
-    if (declared.length === 0 && (await testFiles(job)).length === 0) return pass("There are no tests to run.");
+    if (files.length === 0 && (await testFiles(job)).length === 0) return pass("There are no tests to run.");
 
     const summaries: string[] = [];
     for (const seed of args.seeds) {
       const options = { seed, timeoutSeconds: args.timeout };
-      const run = await (declared.length > 0 ? evidence.tests(files, options) : evidence.allTests(options));
+      const run = await (files.length > 0 ? evidence.tests(files, options) : evidence.allTests(options));
       const verdict = checkTestsRan(run, files, args.simulated, job) ?? (await checkOutcomes(run, gate));
       if (!verdict.passed) return verdict;
       summaries.push(args.seeds.length > 1 ? `Seed ${seed}: ${verdict.message}` : verdict.message);
@@ -54,18 +54,26 @@ export function seedsOf(stages: Stage[]): number[] {
   return [...new Set([1, ...stages.flatMap(usesIn).flatMap((args) => args.seeds)])];
 }
 
-/** The globs of the test files that these stages declare. */
-export function testsOf(stages: Stage[], job: Job): string[] {
-  return stages.flatMap((stage) => usesIn(stage).flatMap((args) => declaredTests(args.test_files, stage, job)));
+/** Every test file of the flow: those in {OUT}, and those that a stage declares elsewhere. */
+export async function allTestFiles(job: Job): Promise<string[]> {
+  const declared = job.flow.stages
+    .filter((stage) => !stage.skip)
+    .flatMap((stage) => usesIn(stage).map((args) => declaredTests(args.test_files, stage, job)));
+  return [...new Set((await Promise.all([testFiles(job), ...declared])).flat())];
 }
 
 function usesIn(stage: Stage): z.output<typeof argsSchema>[] {
   return stage.checkers.filter((use) => use.clss === unityTestChecker.name).map((use) => argsSchema.parse(use.args));
 }
 
-function declaredTests(patterns: string[], stage: Stage, job: Job): string[] {
-  if (patterns.length > 0) return patterns.map((pattern) => fillGlob(pattern, job.flow.variables));
-  return stage.outputFiles.filter((glob) => TEST_FILE.test(posix.basename(glob)));
+/** The files that match `patterns`, or with none, the stage's outputs that pytest would take for tests. */
+async function declaredTests(patterns: string[], stage: Stage, { run, flow }: Job): Promise<string[]> {
+  if (patterns.length > 0)
+    return findFiles(
+      run.workspace,
+      patterns.map((pattern) => fillGlob(pattern, flow.variables)),
+    );
+  return (await findFiles(run.workspace, stage.outputFiles)).filter((file) => TEST_FILE.test(posix.basename(file)));
 }
 
 function checkTestsRan(run: TestRun, files: string[], simulated: boolean, job: Job): Verdict | undefined {
@@ -85,7 +93,7 @@ function checkTestsRan(run: TestRun, files: string[], simulated: boolean, job: J
   return undefined;
 }
 
-async function checkOutcomes(run: TestRun, { job, evidence }: Gate): Promise<Verdict> {
+async function checkOutcomes(run: TestRun, { job, stage, evidence }: Gate): Promise<Verdict> {
   const failed = run.tests.filter((test) => test.status === "failed");
   const passed = run.tests.length - failed.length;
   if (failed.length === 0) return pass(`Tests passed: ${passed}.`);
@@ -93,22 +101,18 @@ async function checkOutcomes(run: TestRun, { job, evidence }: Gate): Promise<Ver
   const { file, bugs, problems } = await evidence.bugs();
   if (problems.length > 0) return refuse(`Mend the records in ${file}:`, problems, [file]);
   const cited = new Set(bugs.flatMap((bug) => bug.failures.map((test) => test.id)));
-  const unexplained = failed.filter((test) => !cited.has(test.id) || test.failure?.kind === "crash");
+  const unexplained = failed.filter((test) => !cited.has(test.id) || objectionTo(test, job.design));
   if (unexplained.length === 0) return pass(`Tests passed: ${passed}. Failing on recorded bugs: ${failed.length}.`);
 
   const ids = unexplained.map((test) => test.id);
-  const advice =
-    `Failing tests that no bug record explains: ${ids.length}. Where the test or the reference model is wrong, fix it. ` +
-    `Where the design is wrong, keep the test and cite it in ${file} as <TC-${ids[0]}>` +
-    (bugs.length > 0 ? ", under the bug that it shows." : `, in a record of this form:\n${RECORD_FORM}`);
-  return { ...refuse(advice, [], ids), details: describeFailures(unexplained, job.design) };
+  const citable = unexplained.find((test) => !objectionTo(test, job.design));
+  const advice = [
+    `Failing tests that no bug record explains: ${ids.length}. Where the test or the reference model is wrong, fix it.`,
+    citable && `Where the design is wrong, keep the test and cite it in ${file}, under the bug that it shows.`,
+  ];
+  const details = [
+    await describeFailures(job, stage, unexplained),
+    citable && bugs.length === 0 && loadPrompt("verify/bug-record", { test: citable.id }),
+  ];
+  return { ...refuse(advice.filter(Boolean).join(" "), [], ids), details: details.filter(Boolean).join("\n\n") };
 }
-
-const RECORD_FORM = [
-  "<FG-group> <FC-function> <CK-checkpoint> <BG-name-confidence>",
-  "- Summary: one sentence",
-  '- Spec: "the statement, word for word"',
-  "- Location: RTL_FILE:LINE",
-  "- Cause: why that line is wrong",
-  "- <TC-file.py::test>",
-].join("\n");

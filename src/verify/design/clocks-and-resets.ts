@@ -1,7 +1,7 @@
 import { registersForced } from "./constant-values";
 import type { Clock, Port, Reset } from "./design";
 import { combinationalCone, cone, type Edge, type Netlist, type Signal, sourcesOf } from "./netlist";
-import { isActiveLowName, isClockName, resetNameMatch } from "./port-names";
+import { isActiveLowName, isClockName, isDomainResetName, resetNameMatch } from "./port-names";
 
 /** No two are multiples of each other, so the edges of different clocks keep sliding past. */
 const PERIODS_NS = [10, 13, 17, 23, 29, 31];
@@ -46,20 +46,29 @@ export function inferResets(netlist: Netlist, inputs: Port[]): Reset[] {
       return behind.length === 1 ? behind : behind.filter(resetNameMatch);
     }),
   );
-  const hasNamedReset = inputs.some((port) => resetNameMatch(port) === "exact");
+  const named = inputs.filter((port) => resetNameMatch(port) === "exact");
+  const setBy = (input: Signal | undefined) =>
+    input ? [true, false].flatMap((high) => registersForced(netlist.signals, input, high)) : [];
+  // Beside `rst`, a `reset_count` that only clears what `rst` also clears is an ordinary input.
+  const setsMoreThanNamedResets = (input: Signal) => {
+    const taken = new Set(named.flatMap((port) => setBy(netlist.ports.get(port.name))));
+    return setBy(input).some((register) => !taken.has(register));
+  };
   return inputs.flatMap((port): Reset[] => {
     const match = resetNameMatch(port);
     const async = asynchronous.has(port);
     const signal = netlist.ports.get(port.name);
-    if (!signal || !(match === "exact" || async || (match === "loose" && !hasNamedReset))) return [];
+    if (!signal || !(match || async)) return [];
+    const ownsDomain = isDomainResetName(port) && setsMoreThanNamedResets(signal);
+    if (match === "loose" && !async && !ownsDomain && named.length > 0) return [];
 
-    const whenHigh = registersForced(netlist.signals, signal, true);
-    const whenLow = registersForced(netlist.signals, signal, false);
+    const whenHigh = registersForced(netlist.signals, signal, true).length;
+    const whenLow = registersForced(netlist.signals, signal, false).length;
     if (whenHigh === whenLow && match !== "exact" && !async) return [];
     const namedLow = isActiveLowName(port);
     const low = whenHigh === whenLow ? namedLow : whenLow > whenHigh;
-    const named = match === "exact" || (async && /rst|reset/i.test(port.name));
-    const basis = named && (low || !namedLow) ? "recognised" : "guessed";
+    const isNamed = match === "exact" || (async && /rst|reset/i.test(port.name)) || (ownsDomain && low === namedLow);
+    const basis = isNamed && (low || !namedLow) ? "recognised" : "guessed";
     return [{ port: port.name, active: low ? "low" : "high", async, basis }];
   });
 }

@@ -49,7 +49,7 @@ function adviceFor(error: CompileError, sources: Sources): string {
     case "unknown-parameter":
       return `Only the parameters of ${sources.top} itself can be set; check --param and dut.yaml.`;
     case "interface-port":
-      return `Write a wrapper module around ${sources.top} with a plain port for each signal, and verify that.`;
+      return "For a generic interface or an array of them, write a wrapper module with a plain port for each signal, and verify that.";
     case "unsupported":
       return "The simulator lacks this construct: rewrite it, or hide it behind `ifndef VERILATOR.";
     case "not-constant":

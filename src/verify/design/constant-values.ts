@@ -50,10 +50,10 @@ export function possibleDrivers(signal: Signal, truth: Truth): Driver[] {
   return possible;
 }
 
-/** How many registers become constants while one input is held at a level. */
-export function registersForced(signals: Signal[], input: Signal, high: boolean): number {
+/** The registers that become constants while one input is held at a level. */
+export function registersForced(signals: Signal[], input: Signal, high: boolean): Signal[] {
   const truth = truthWhileHeld(new Map([[input, high]]));
   const isForced = (signal: Signal) =>
     possibleDrivers(signal, truth).some((driver) => isTaken(driver, truth) && truth(driver.value) !== undefined);
-  return signals.filter(isRegister).filter(isForced).length;
+  return signals.filter(isRegister).filter(isForced);
 }

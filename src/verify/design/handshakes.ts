@@ -1,22 +1,30 @@
 import type { Handshake, Interlock, Port } from "./design";
-import { bareName, inputRole, isPayloadName, snakeCase } from "./port-names";
+import { bareName, inputRole, isActiveLowName, isPayloadName, snakeCase } from "./port-names";
 
 const VALID = /(?<![a-z]in|^in|_in)valid|vld|(?<=^|_)val(?=_|$)/;
-const READY = /ready|rdy/;
+const READY = /ready|rdy|(?<=^|_)accept$/;
 const STATUS = /count|cnt|level|fill|full|empty|busy|idle|depth|usage|occup|flow|irq|stat|done/;
 const PLAIN_DATA = /^((in|out)_?)?(data|dat|payload|d|q|din|dout|result|last|sum)$/;
 
 const isFlag = (port: Port) => port.width === 1 && port.dimensions.length === 0;
+
+/** The checks take high to mean valid, so they would read an active-low channel backwards. */
+const isValid = (port: Port) => isFlag(port) && VALID.test(bareName(port)) && !isActiveLowName(port);
 
 /** What comes before and after the word for valid or ready, as in `s_axis_t` + `valid`. */
 function around(name: string, word: RegExp): string | undefined {
   return word.test(name) ? name.replace(word, "*") : undefined;
 }
 
+/** For designs where `in_` and `out_` give each port's own direction, so `out_ready` answers `in_valid`. */
+function withoutDirectionWord(port: Port): string {
+  return bareName(port).replace(port.direction === "input" ? /^in_/ : /^out_/, "");
+}
+
 function readyFor(valid: Port, ports: Port[]): Port | undefined {
   const candidates = ports.filter((port) => isFlag(port) && port.direction !== valid.direction);
   // In `valid_in`, "in" may name the channel, so whole names are tried before bare ones.
-  for (const nameOf of [(port: Port) => snakeCase(port.name), bareName]) {
+  for (const nameOf of [(port: Port) => snakeCase(port.name), bareName, withoutDirectionWord]) {
     const pattern = around(nameOf(valid), VALID);
     const ready = pattern && candidates.find((port) => around(nameOf(port), READY) === pattern);
     if (ready) return ready;
@@ -39,7 +47,9 @@ function ownerOf(port: Port, valids: Port[]): Port | undefined {
   const best = matches.sort((a, b) => b.length - a.length)[0]?.valid;
   if (best || sameWay.length !== 1) return best;
   const unnamedChannel = sameWay.every((valid) => bareName(valid).replace(VALID, "") === "");
-  const isBarePayload = isPayloadName(port) && !name.includes("_");
+  // An input that is not surely data may be a setting, which must not change with every transfer.
+  const isResult = port.direction === "output" && !isFlag(port);
+  const isBarePayload = (isPayloadName(port) || isResult) && !name.includes("_");
   return PLAIN_DATA.test(name) || (unnamedChannel && isBarePayload) ? sameWay[0] : undefined;
 }
 
@@ -54,7 +64,7 @@ function dataOf(valid: Port, ports: Port[], valids: Port[]): Port[] {
 /** For each output that has one, the valid output that goes with it, with or without a ready. */
 export function qualifiers(ports: Port[], handshakes: Handshake[]): Map<string, string> {
   const outputs = ports.filter((port) => port.direction === "output");
-  const valids = outputs.filter((port) => isFlag(port) && VALID.test(bareName(port)));
+  const valids = outputs.filter(isValid);
   const byName = outputs.flatMap((port) => {
     const valid = ownerOf(port, valids);
     return valid ? [[port.name, valid.name] as const] : [];
@@ -66,7 +76,7 @@ export function qualifiers(ports: Port[], handshakes: Handshake[]): Map<string, 
 /** Pairs valid and ready ports by name. `ports` leaves out clocks, resets and tie-offs. */
 export function inferHandshakes(ports: Port[]): Handshake[] {
   const oneWay = ports.filter((port) => port.direction !== "inout");
-  const valids = oneWay.filter((port) => isFlag(port) && VALID.test(bareName(port)));
+  const valids = oneWay.filter(isValid);
   // Random stimulus answers requests that were never made, which a bus master need not survive.
   const takesResponses = valids.some(
     (valid) =>

@@ -4,13 +4,17 @@ import { clockDomains } from "./clocks-and-resets";
 import { declaredProtocols } from "./declared-protocols";
 import type { Design, DesignRequest, Port, Protocols, SourceLine } from "./design";
 import { readDutFile, toSections, writeDutFile } from "./dut-file";
-import { type Elaboration, elaborate } from "./elaborate";
+import type { Elaboration } from "./elaborate";
 import { findTop } from "./find-top";
+import { elaborateTop } from "./interface-wrapper";
 import { combinationalCone } from "./netlist";
+import { isActiveLowName } from "./port-names";
 import { inferProtocols } from "./protocols";
 import type { RtlLibrary } from "./rtl-library";
 
 const NUMBER = /^-?(\d[\d_]*(\.\d+)?(e-?\d+)?|0x[\da-f]+|(\d+)?'s?[bodh][\da-f_xz]+)$/i;
+
+const SERIOUS_LINT = { LATCH: "an inferred latch", MULTIDRIVEN: "a signal with several drivers" };
 
 /** Finds, elaborates and lints a design, works out how to drive it, and saves that in {OUT}/dut.yaml. */
 export async function loadDesign(run: RunContext, request: DesignRequest): Promise<Design> {
@@ -21,7 +25,7 @@ export async function loadDesign(run: RunContext, request: DesignRequest): Promi
   const parameters = { ...list.parameters, ...dutFile.edited.parameters, ...request.params };
   const defines = { ...list.defines, ...dutFile.edited.defines };
 
-  const elaboration = await elaborate(
+  const elaboration = await elaborateTop(
     run,
     {
       top,
@@ -34,6 +38,7 @@ export async function loadDesign(run: RunContext, request: DesignRequest): Promi
       language: "systemverilog",
     },
     library,
+    outDir,
   );
   refuseUndrivablePorts(elaboration);
 
@@ -59,7 +64,7 @@ export async function loadDesign(run: RunContext, request: DesignRequest): Promi
     caseChecks: checks("case"),
     assumptions: checks("assume"),
     timed: elaboration.timed,
-    notes: [...elaboration.notes, ...memories.notes, ...(await notesOn(elaboration, library))],
+    notes: [...elaboration.notes, ...memories.notes, ...(await notesOn(elaboration, library)), ...warningsOn(elaboration, protocols)],
   };
 }
 
@@ -116,6 +121,22 @@ async function notesOn({ file, ports }: Elaboration, library: RtlLibrary): Promi
   const inouts = ports.filter(({ direction }) => direction === "inout").map(({ name }) => name);
   if (inouts.length > 0) notes.push(`Inout ports are neither driven at random nor judged: ${inouts.join(", ")}.`);
   return notes;
+}
+
+/** Likely mistakes that no simulation can prove, and that would be lost among the other warnings. */
+function warningsOn({ lint }: Elaboration, { resets }: Protocols): string[] {
+  const inverted = resets.filter(
+    ({ port, active, basis }) =>
+      basis === "guessed" && active === "high" && isActiveLowName({ name: port, direction: "input" }),
+  );
+  return [
+    ...inverted.map(({ port }) => `${port} is named as active low, but resets the design when high. Check its polarity.`),
+    ...Object.entries(SERIOUS_LINT).flatMap(([code, problem]) => {
+      const [first, ...others] = lint.filter((warning) => warning.code === code);
+      const more = others.length > 0 ? `, and ${others.length} more in the report` : "";
+      return first ? [`Lint found ${problem} at ${first.file}:${first.line}${more}.`] : [];
+    }),
+  ];
 }
 
 function distinctLines(places: SourceLine[]): SourceLine[] {

@@ -29,8 +29,13 @@ export function resetNameMatch(port: Named): "exact" | "loose" | undefined {
     : undefined;
 }
 
+/** True for the reset of one part or clock of a design, such as `rst_rx` or `reset_core_n`. */
+export function isDomainResetName(port: Named): boolean {
+  return /^[as]?(rst|reset)n?_(?!(req|done|ack|en|val|value)(_n)?$)[a-z\d]+(_n)?$/.test(bareName(port));
+}
+
 export function isActiveLowName(port: Named): boolean {
-  return /_n$|(rst|reset|por)_?[nbl](_|\d|$)|(^|_)n_?(rst|reset)/.test(bareName(port));
+  return /_n$|(rst|reset|por)_?[nbl](_|\d|$)|(^|_)n_?(rst|reset)|^n_?(valid|vld)|(valid|vld)(n|_[bl])$/.test(bareName(port));
 }
 
 /**
@@ -48,7 +53,8 @@ export function inputRole(port: Named): "enable" | "cancel" | "other" {
 
 /** The level at which a one-bit input asks for nothing special. */
 export function idleLevel(port: Named): 0 | 1 {
-  return (inputRole(port) === "enable") !== isActiveLowName(port) ? 1 : 0;
+  const isSerialLine = /^(uart_|ser(ial)?_)?rxd?$/.test(bareName(port));
+  return isSerialLine || (inputRole(port) === "enable") !== isActiveLowName(port) ? 1 : 0;
 }
 
 /** True for names that can only be the contents of a transfer, never a status or a setting. */

@@ -32,6 +32,12 @@ export class RtlLibrary {
     return text;
   }
 
+  /** Gives a generated file its text, which need not be on disk. */
+  supply(file: string, text: string): void {
+    this.texts.set(file, Promise.resolve(text));
+    this.outlines.delete(file);
+  }
+
   async outline(file: string): Promise<Outline> {
     const found = this.outlines.get(file) ?? outline(await this.text(file));
     this.outlines.set(file, found);

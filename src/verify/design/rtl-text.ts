@@ -45,6 +45,15 @@ export function instantiatedNames(body: string): string[] {
   return namesIn(body, /(?<![\w$.])([A-Za-z_][\w$]*)(?=\s*#|\s+[\w$\\]+\s*(?:\[[^\]]*\]\s*)?\()/g);
 }
 
+/** A port declared with a type and no direction, as in `axi_if.slave bus`. */
+export type TypedPort = { type: string; modport: string | undefined; name: string };
+
+export function typedPorts(body: string): TypedPort[] {
+  const header = /^(?:\s*import[^;]*;)*[^;]*/.exec(body)?.[0] ?? "";
+  const port = /[(,]\s*(?!(?:input|output|inout|parameter)\b)(\w+)(?:\s*\.\s*(\w+))?\s+(\w+)\s*(?=[,)])/g;
+  return [...header.matchAll(port)].map(([, type = "", modport, name = ""]) => ({ type, modport, name }));
+}
+
 /** The names that a file assigns to or connects to a port, in live code or not. */
 export function assignedNames(text: string): string[] {
   const code = text.replace(COMMENT_OR_STRING, " ");

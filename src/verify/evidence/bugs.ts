@@ -6,6 +6,7 @@ import { runTests } from "../simulators/run-tests";
 import { quotes } from "../specification";
 import { type BugRecord, parseBugRecords } from "../tags/bug-records";
 import { readCheckpointList } from "./checkpoints";
+import { objectionTo } from "./objections";
 import { namesTest, runNamedTests, withinOut } from "./selection";
 import { namesFile } from "./uncovered";
 
@@ -58,7 +59,7 @@ async function reviewRecord(job: Job, record: BugRecord, seen: TestResult[], wav
     for (const id of tests) {
       const again = fresh.tests.find((test) => test.id === id);
       if (again?.status !== "failed") return `${id} did not fail again on a fresh run. Make it repeatable.`;
-      const objection = objectionTo(again);
+      const objection = objectionTo(again, job.design);
       if (objection) return `${id} ${objection}`;
       failures.push(again);
     }
@@ -87,14 +88,6 @@ async function findFailures(job: Job, ids: string[], seen: TestResult[]): Promis
     return `${unseen().join(", ")} does not fail. Cite only failing tests, or remove the record.`;
   const failures = ids.flatMap(failuresOf);
   return failures.filter((test, index) => failures.findIndex((other) => other.id === test.id) === index);
-}
-
-/** Why a failure is no evidence against the design. */
-function objectionTo({ simulated, failure }: TestResult): string | undefined {
-  if (!simulated) return "does not simulate the design, so it cannot show a bug in it.";
-  if (failure?.kind === "timeout") return "hangs. Bound its wait, and check with tb.expect that the design answered.";
-  if (failure?.kind === "crash") return `fails on an error of its own, not on a check. Fix it: ${failure.message}`;
-  return undefined;
 }
 
 async function findLocation(job: Job, { file: name, line }: SourceLine): Promise<SourceLine | undefined> {

@@ -44,5 +44,5 @@ export function createEvidence(job: Job, { waveforms = false } = {}): Evidence {
 
 /** The test files in {OUT}, relative to the workspace. */
 export function testFiles({ run, design }: Job): Promise<string[]> {
-  return findFiles(run.workspace, [`${escapeGlob(design.outDir)}/**/test_*.py`]);
+  return findFiles(run.workspace, [`${escapeGlob(design.outDir)}/**/{test_*,*_test}.py`]);
 }

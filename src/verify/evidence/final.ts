@@ -1,10 +1,9 @@
 import type { Finding } from "../../protocol/findings";
-import { testsOf } from "../checkers/unity-test";
-import { findFiles } from "../files/find";
+import { allTestFiles } from "../checkers/unity-test";
 import type { Job } from "../job";
 import type { TestRun } from "../simulators/results";
 import type { Bug } from "./bugs";
-import { createEvidence, testFiles } from "./evidence";
+import { createEvidence } from "./evidence";
 import { saveBug } from "./findings";
 import { explainUncovered, type UncoveredLine } from "./uncovered";
 
@@ -21,8 +20,7 @@ export type FinalEvidence = {
  * run, not on what any gate saw earlier. Undefined if there are no tests.
  */
 export async function gatherFinalEvidence(job: Job): Promise<FinalEvidence | undefined> {
-  const declared = await findFiles(job.run.workspace, testsOf(job.flow.stages, job));
-  const files = [...new Set([...(await testFiles(job)), ...declared])];
+  const files = await allTestFiles(job);
   if (files.length === 0) return undefined;
 
   const evidence = createEvidence(job, { waveforms: true });
@@ -42,6 +40,7 @@ export async function gatherFinalEvidence(job: Job): Promise<FinalEvidence | und
     doubts: [
       ...run.errors.map((error) => `Some tests do not run: ${error}`),
       ...unexplained.map((test) => `${test.id} fails, and no bug record explains it.`),
+      ...(tests.length > 0 && tests.every((test) => test.status === "skipped") ? ["Every test is skipped."] : []),
       // Where nothing fails, a record that is not borne out is of a bug that has been fixed.
       ...(unexplained.length > 0 ? review.problems : []).map(
         (problem) => `A record in ${review.file} was not accepted: ${problem}`,

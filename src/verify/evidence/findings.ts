@@ -5,15 +5,16 @@ import type { TestResult } from "../simulators/results";
 import { saveAlarm } from "../structural/evidence";
 import type { Alarm } from "../structural/verdicts";
 import type { Bug } from "./bugs";
+import { doubtAbout } from "./objections";
 
 /** Below this, the record's own author doubts that the specification forbids the behaviour. */
 const MIN_CONFIDENCE = 50;
 
-/** Saves a bug as a finding at the line that its record blames, with the first test that it cites. */
+/** Saves a bug as a finding at the line that its record blames, with the first sound test that it cites. */
 export async function saveBug({ run, design, specification }: Job, bug: Bug): Promise<Finding> {
   const { record, location } = bug;
-  const test = bug.failures[0] as TestResult;
-  const doubt = doubtAbout(bug);
+  const test = (bug.failures.find((each) => !doubtAbout(each, record.quote)) ?? bug.failures[0]) as TestResult;
+  const doubt = doubtAboutRecord(record) ?? doubtAbout(test, record.quote);
   const repeated = `${test.id} fails again on a fresh run`;
   const drivers = test.failure?.signal ? await suspectLines(run, design, test.failure.signal) : [];
 
@@ -28,7 +29,7 @@ export async function saveBug({ run, design, specification }: Job, bug: Bug): Pr
   return saveAlarm(run, design, alarm, test);
 }
 
-function doubtAbout({ record: { quote, confidence } }: Bug): string | undefined {
+function doubtAboutRecord({ quote, confidence }: Bug["record"]): string | undefined {
   if (quote === undefined) return "no statement of a specification forbids what it shows";
   if (confidence < MIN_CONFIDENCE) return `the model is only ${confidence}% sure that the specification forbids it`;
   return undefined;

@@ -1,10 +1,15 @@
+import { posix } from "node:path";
+import { isFile } from "../files/find";
 import type { Job } from "../job";
 import type { TestRun } from "../simulators/results";
 import { runTests } from "../simulators/run-tests";
 
 /** A file or test id relative to {OUT}, also where it was written relative to the workspace. */
-export function withinOut(name: string, { design }: Job): string {
-  return name.startsWith(`${design.outDir}/`) ? name.slice(design.outDir.length + 1) : name;
+export function withinOut(name: string, { run: { workspace }, design: { outDir } }: Job): string {
+  const file = name.replace(/::.*/, "");
+  const fromWorkspace =
+    `${name}/`.startsWith(`${outDir}/`) || (isFile(workspace, file) && !isFile(workspace, `${outDir}/${file}`));
+  return fromWorkspace ? posix.relative(outDir, workspace.relative(file)) + name.slice(file.length) : name;
 }
 
 /** Whether `name` is this test, its file, or the parametrised test that it is a variant of. */

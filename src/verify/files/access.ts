@@ -78,6 +78,7 @@ export function writablePath(job: Job, stage: Stage, given: string): string {
   return file;
 }
 
+/** As in `findFiles`, a folder stands for the files in it. */
 function matches(file: string, globs: string[]): boolean {
-  return globs.some((glob) => picomatch.isMatch(file, glob));
+  return globs.some((glob) => picomatch.isMatch(file, [glob, `${glob.replace(/\/$/, "")}/**`]));
 }

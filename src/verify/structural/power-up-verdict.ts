@@ -45,14 +45,15 @@ export function judgePowerUp(
     return { verdict: "note", heading, subject: port.name };
   }
 
-  const doubt =
-    resetDoubt(design) ??
-    (counter || unknownAtOnce ? undefined : `This assumes that ${port.name} is used while it has no known value.`);
-  const certainty = counter
-    ? `Each value of ${counter.signal.name} is worked out from the last, so it never becomes known.`
-    : `${port.name} tells the neighbouring logic when data moves, and is unknown with every input idle.`;
+  const startsAnywhere = culprit.kind === "machine" && evidence.while_idle;
+  const certainty = [
+    counter && `Each value of ${counter.signal.name} is worked out from the last, so it never becomes known.`,
+    unknownAtOnce && `${port.name} tells the neighbouring logic when data moves, and is unknown with every input idle.`,
+    startsAnywhere && `${culprit.signal.name} is a state machine that starts in any state, and no input can restart it.`,
+  ].find(Boolean);
+  const doubts = [resetDoubt(design), !certainty && `This assumes that ${port.name} is used while it has no known value.`];
   return {
-    ...verdictFor([doubt], certainty),
+    ...verdictFor(doubts, certainty || ""),
     kind: culprit.kind === "undriven" ? "undriven-signal" : "missing-reset",
     identity: culprit.signal.name,
     message: `${failure.message} ${blame(culprit)}`,
@@ -66,7 +67,7 @@ function likelyMistake(design: Design, port: Port, nearest: Culprit[]): Culprit 
   const waitsForStrobe = !isCarried && isBusName(port) && design.ports.some(isStrobe);
   const hasUnresetData = nearest.some(({ kind }) => kind === "data");
   return nearest.find(({ kind, signal }) => {
-    if (kind !== "control") return kind !== "data";
+    if (kind !== "control" && kind !== "machine") return kind !== "data";
     return !waitsForStrobe && (isCarried || signal.width > 1 || !hasUnresetData);
   });
 }

@@ -1,4 +1,5 @@
-import { cone } from "../design/netlist";
+import type { Design } from "../design/design";
+import { cone, type Signal, signalsIn } from "../design/netlist";
 import { isPayloadName } from "../design/port-names";
 import type { TestFailure } from "../simulators/results";
 import type { Subject } from "./subject";
@@ -28,10 +29,12 @@ export function judgeStall({ design, netlist }: Subject, failure: TestFailure): 
   const reportsOverruns = design.ports.some(
     ({ name, direction }) => direction === "output" && /overrun|overflow|lost|dropped/i.test(name),
   );
+  const serial = !isValid && serialSource(design, signal);
   const assumptions = [
     handshake?.basis === "guessed" && `${channel} must hold until ready, whatever the other channels do`,
     !isValid && !isPayloadName(port) && `${port.name} is part of the data that ${channel} carry`,
     !isValid && reportsOverruns && "the design may not overwrite data, though it seems to report doing so",
+    serial && `${port.name} may not be overwritten, though nothing can make ${serial} wait`,
     active.length > 0 && `${channel} must hold whatever happens on ${listed(active)}`,
   ];
   const assumption = handshake?.basis !== "declared" && assumptions.find(Boolean);
@@ -47,4 +50,20 @@ export function judgeStall({ design, netlist }: Subject, failure: TestFailure): 
     message: failure.message,
     suspects: suspectsFor(signal),
   };
+}
+
+/** A one-bit input with no flow control whose values end up in a word, as a UART's line does. */
+function serialSource({ handshakes, freeInputs, resets }: Design, word: Signal): string | undefined {
+  const ruled = [
+    ...handshakes.flatMap(({ valid, ready, data }) => [valid, ready, ...data]),
+    ...resets.map(({ port }) => port),
+    ...freeInputs,
+  ];
+  const sources = new Set([word]);
+  for (const { drivers } of sources) {
+    for (const source of signalsIn(drivers.map(({ value }) => value))) sources.add(source);
+  }
+  const inputs = [...sources].filter(({ direction }) => direction === "input");
+  if (word.width === 1 || inputs.some(({ width }) => width > 1)) return undefined;
+  return inputs.find(({ name }) => !ruled.includes(name))?.name;
 }

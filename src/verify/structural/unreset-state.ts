@@ -1,6 +1,7 @@
 import { isTaken, possibleDrivers, type Truth, truthWhileHeld } from "../design/constant-values";
 import type { Reset } from "../design/design";
 import {
+  combinationalCone,
   cone,
   type Driver,
   type Expression,
@@ -13,11 +14,12 @@ import {
 /**
  * What an unreset signal seems to be for.
  * - `counter`: each value is worked out from the last, so only a reset could ever make it known.
+ * - `machine`: a state that only its own value can lead out of, and that reset stops but does not set.
  * - `control`: a flag, a state or a count that can also be loaded.
  * - `data`: a memory or a register that takes its value from elsewhere, often left unreset on purpose.
  * - `undriven`: nothing assigns it.
  */
-export type Culprit = { signal: Signal; kind: "counter" | "control" | "data" | "undriven" };
+export type Culprit = { signal: Signal; kind: "counter" | "machine" | "control" | "data" | "undriven" };
 
 /** How deep to follow `count_d`-style signals to the values that a register can take. */
 const NEXT_STATE_DEPTH = 3;
@@ -89,14 +91,18 @@ export class UnresetState {
     // Wrapping round at a limit is no way out of an unknown value, but a clear from outside is.
     const canBeCleared = constants.some(({ guards }) => !guards.some((guard) => hingesOn(signal, guard, true)));
     const isWrittenWhole = signal.drivers.every(({ indexes }) => indexes.length === 0);
-    if (steps.length > 0 && !takesData && !canBeCleared && isWrittenWhole) return "counter";
+    const moves = changes.filter(({ value }) => value.op !== "constant");
+    const feedsItself = moves.every(({ value }) => isStepOf(signal, value) || readsOnly(signal, value));
+    if (moves.length > 0 && feedsItself && !canBeCleared && isWrittenWhole) return "counter";
 
     const counts = steps.some(({ value }) => signalsIn([value]).length === 1);
     // A register that reset freezes but does not set may have been left out by mistake.
     const isFrozen = possibleDrivers(signal, this.inReset).length === 0;
     const isControl = takesData ? isFrozen && (counts || signal.width === 1) : counts || steps.length === 0;
     // A submodule with no reset port, such as a RAM, was meant to do without one.
-    return isControl && this.resettable.has(instanceOf(signal)) ? "control" : "data";
+    if (!isControl || !this.resettable.has(instanceOf(signal))) return "data";
+    const isMachine = isFrozen && signal.width > 1 && constants.length > 1 && moves.length === 0 && !canBeCleared;
+    return isMachine ? "machine" : "control";
   }
 
   private nextValues(value: Expression, guards: Expression[], depth: number, truth?: Truth): NextValue[] {
@@ -130,6 +136,12 @@ function hingesOn(register: Signal, condition: Expression, wanted: boolean, dept
   const hinges = (operand: Expression) => hingesOn(register, operand, wanted !== (condition.op === "not"), depth);
   const anyOneSuffices = condition.op === (wanted ? "or" : "and");
   return anyOneSuffices ? condition.operands.every(hinges) : condition.operands.some(hinges);
+}
+
+/** Whether `value` is made of the register's own bits alone, as in a ring or an LFSR. */
+function readsOnly(register: Signal, value: Expression): boolean {
+  const ends = combinationalCone(signalsIn([value])).filter((each) => isRegister(each) || each.drivers.length === 0);
+  return ends.length === 1 && ends[0] === register;
 }
 
 /** Whether `value` is the register plus, minus or exclusive-or something, or its inverse. */

@@ -41,11 +41,11 @@ export async function attemptGate(
       failures >= FAILURES_BEFORE_NEW_STRATEGY &&
       loadPrompt("verify/change-strategy", { failures }),
   ];
-  const data = {
-    error: [verdict.error, ...advice].filter(Boolean).join("\n\n"),
-    failed_patterns: verdict.failedPatterns,
-  };
-  // Tables of port values are easier to read outside a JSON string.
-  const summary = [JSON.stringify(data), verdict.details].filter(Boolean).join("\n\n");
+  const data = { error: verdict.error, failed_patterns: verdict.failedPatterns };
+  // Lists, program output and tables are hard to read inside a JSON string, so they follow it as plain text.
+  const [headline, ...lines] = verdict.error.split("\n");
+  const summary = [JSON.stringify({ ...data, error: headline }), lines.join("\n"), verdict.details, ...advice]
+    .filter(Boolean)
+    .join("\n\n");
   return { success: false, summary, data, stop: session.ending !== undefined };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineTool } from "../../agent/tool";
+import { allTestFiles } from "../checkers/unity-test";
 import { testsByCheckpoint } from "../evidence/checkpoints";
 import { describeFailures } from "../evidence/failures";
 import { runNamedTests, withinOut } from "../evidence/selection";
@@ -15,9 +16,10 @@ export const runTestCasesTool = defineTool({
     seed: z.int().nonnegative().optional(),
   }),
   summaryLimit: VERDICT_LIMIT,
-  async run({ tests = [], seed }, { job }: StageSession) {
+  async run({ tests = [], seed }, { job, stage }: StageSession) {
     const { workspace } = job.run;
-    const names = tests.map((name) => withinOut(name, job));
+    const names = (tests.length > 0 ? tests : await allTestFiles(job)).map((name) => withinOut(name, job));
+    if (names.length === 0) return { success: true, summary: `There are no tests in ${job.design.outDir}.`, data: [] };
     for (const name of names) workspace.confine(`${job.design.outDir}/${name.replace(/::.*/, "")}`);
     const run = await runNamedTests(job, names, seed);
 
@@ -25,9 +27,9 @@ export const runTestCasesTool = defineTool({
     const missed = [...testsByCheckpoint(run)].filter(([, hitBy]) => hitBy.length === 0).map(([path]) => path);
     const lines = [
       ...run.errors,
-      run.tests.length + run.errors.length === 0 && `There are no tests in ${job.design.outDir}.`,
+      run.tests.length + run.errors.length === 0 && `There are no tests in ${names.join(", ")}.`,
       ...run.tests.filter((test) => test.status !== "failed").map((test) => `${test.status.toUpperCase()} ${test.id}`),
-      failed.length > 0 && describeFailures(failed, job.design),
+      failed.length > 0 && (await describeFailures(job, stage, failed)),
       run.coverage && `Lines run: ${run.coverage.lines.covered} of ${run.coverage.lines.total}.`,
       run.coverage && missed.length > 0 && `Checkpoints not hit: ${missed.join(", ")}`,
     ];

@@ -61,14 +61,16 @@ def exercise(file: str, interface: dict[str, Any]) -> Iterator[str]:
         return
 
     outputs: dict[str, int] = interface["outputs"]
+    clocks: list[str] = interface["clocks"]
     rng = random.Random(1)
     model = model_class(interface["parameters"])
     predicted: Counter[str] = Counter()
     copied: Counter[str] = Counter()
     for _ in range(CYCLES):
         ports = random_ports(interface, rng)
+        which = {"clock": rng.choice(clocks)} if len(clocks) > 1 else {}
         try:
-            expected = model.step(SimpleNamespace(**ports))
+            expected = model.step(SimpleNamespace(**ports), **which)
         except (AssertionError, LookupError, ValueError, ArithmeticError):
             # Random ports break protocols, and a model may rightly object to that.
             model = model_class(interface["parameters"])
