@@ -17,6 +17,7 @@ const FIRST_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "git.openRepositoryInParentFolders": "never",
+  "telemetry.telemetryLevel": "off",
 };
 
 /** These would override the password, or hand the folder to the editor that this terminal is in. */

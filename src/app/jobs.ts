@@ -101,8 +101,10 @@ export function startVerify(
     },
     async work(run) {
       const { runVerify } = await import("../verify/run");
+      // A repository can set this stage file, so `prepare` does not let it choose the model.
+      const config = request.config ?? (run.settings.verify.config || undefined);
       return keepResumable(services, run, { job: { mode: "verify", request }, title, earlier }, () =>
-        runVerify(run, request),
+        runVerify(run, { ...request, config }),
       );
     },
   });

@@ -29,5 +29,11 @@ export interface VerifyReport {
 }
 
 export const verifySettingsSchema = z.object({
+  config: z
+    .string()
+    .default("")
+    .describe(
+      "A stage file to use in place of the built-in stages, relative to the workspace. Its model settings are ignored.",
+    ),
   maxFailedChecks: z.number().int().positive().default(10).describe("Failed checks in a row that end a run."),
 });

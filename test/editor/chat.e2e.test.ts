@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { type ScriptedModel, type ScriptedReply, scriptedModel } from "../support/scripted-model";
@@ -9,6 +9,14 @@ import { Workbench } from "./support/workbench";
 const KEY = "key-for-the-scripted-model";
 const QUESTION = "Where is a label extended?";
 
+const STAGES = `stage:
+  - name: notes
+    desc: Take notes
+    task: [Write them down]
+    output_files: ["{OUT}/notes.md"]
+    checker: [{ clss: HumanChecker }]
+`;
+
 let server: CodeServer;
 let editor: Workbench;
 let model: ScriptedModel;
@@ -18,7 +26,11 @@ const replies: (ScriptedReply | Promise<ScriptedReply>)[] = [];
 beforeAll(async () => {
   model = await scriptedModel(() => replies.shift() ?? Promise.reject(new Error("no reply is left")));
   server = await startCodeServer();
-  editor = await Workbench.open(server, await server.copyExamples());
+  const workspace = await server.copyExamples();
+  await mkdir(path.join(workspace, ".vscode"));
+  await writeFile(path.join(workspace, ".vscode/settings.json"), '{ "faultline.verify.config": "flow.yaml" }');
+  await writeFile(path.join(workspace, "flow.yaml"), STAGES);
+  editor = await Workbench.open(server, workspace);
   await editor.page.getByRole("tab", { name: "Faultline" }).click();
 });
 
@@ -187,5 +199,21 @@ describe("chat in VS Code", () => {
     await editor.pick(QUESTION);
     await editor.chat.getByText("Still here.").waitFor();
     expect(await editor.chat.getByText("The end.").count()).toBe(0);
+  });
+
+  it("verifies with the model under the workspace's stages, until the user approves", async () => {
+    const complete = { name: "Complete" };
+    const write = { name: "WriteTextFile", args: { path: "verification/token_bucket/notes.md", content: "Notes" } };
+    replies.push({ calls: [write, complete] }, { calls: [complete] });
+    await editor.openFile("token_bucket.sv");
+    await editor.rightClick(editor.editorLine("assign"), "Verify This Module");
+
+    const question = editor.notification("Take notes");
+    await editor.tasks.getByRole("treeitem", { name: /Take notes, waiting/ }).waitFor();
+    await question.getByRole("button", { name: "Reject" }).click();
+    await editor.answer("What should change?", "Mention the drain");
+    await eventually(() => model.requests.at(-1)?.messages.at(-1)?.content).toContain("Mention the drain");
+    await question.getByRole("button", { name: "Approve" }).click();
+    await editor.tasks.getByRole("treeitem", { name: /Take notes, done/ }).waitFor();
   });
 });
