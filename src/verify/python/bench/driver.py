@@ -219,7 +219,8 @@ class Bench:
         """The edges that led to the sample that failed, or to now, less the power-up reset."""
         last = self._judged or self.sample()
         ready = self._reset_windows[0][1] if self._reset_windows else 0
-        history = self._history[self._main_clock]
+        its_own = (history for history in self._history.values() if last in history)
+        history = next(its_own, self._history[self._main_clock])
         edges = [each for each in history if ready < time_of(each) <= time_of(last)][-CYCLES_SHOWN:]
         caption = (
             "Each column is the ports just before a clock edge" if self._clocks else "The ports"
