@@ -7,6 +7,8 @@ export interface DriverPlan {
   isApple: boolean;
   /** The folder of the real compiler, behind any links and wrappers. */
   binFolder: string;
+  /** It names its linker by a path only if it has found one. */
+  hasLinker: boolean;
   /** The libFuzzer, sanitizer and profile libraries that it would link. They may not exist. */
   runtimes: string[];
   /** Where it would look for libstdc++, or nothing if it uses another C++ library. */
@@ -43,6 +45,7 @@ export function parseDriverPlan(output: string): DriverPlan | undefined {
     major: Number(banner[3]),
     isApple: banner[1]?.startsWith("Apple") ?? false,
     binFolder: path.dirname(compiler),
+    hasLinker: path.isAbsolute(link[0] ?? ""),
     runtimes: link.filter((word) => /^\/.*\/libclang_rt\.[^/]*\.(a|dylib)$/.test(word)),
     libstdcxxFolders: link.includes("-lstdc++") ? folders : undefined,
     gccMajor: gccMajor === undefined ? undefined : Number(gccMajor),

@@ -104,6 +104,11 @@ async function inspect(clang: string, machine: Machine): Promise<Search<Clang> |
     return { problem: { cause, needs: { packages: missing } } };
   }
 
+  if (!plan.hasLinker) {
+    const fix = "Put the folder that holds `ld` on PATH, or install binutils.";
+    return { problem: { cause: `clang ${version} (${clang}) finds no linker.`, fix } };
+  }
+
   const programs = [clang, clangxx, ...Object.values(tools)];
   const reads = [path.dirname(plan.binFolder), ...programs.map((file) => path.dirname(file))];
   return {

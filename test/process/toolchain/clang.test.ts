@@ -9,7 +9,7 @@ interface Installation {
   major: number;
   prefix?: string;
   vendor?: string;
-  without?: ("tools" | "runtime" | "libstdc++")[];
+  without?: ("tools" | "runtime" | "libstdc++" | "linker")[];
 }
 
 /** Installs a clang whose dry run is shaped like the real one's, and returns its path. */
@@ -28,7 +28,7 @@ function installClang(machine: FakeMachine, installation: Installation): string 
 ${vendor} clang version ${major}.0.6
 InstalledDir: /usr/bin
  "${machine.at(`${prefix}/bin/clang`)}" "-cc1" "-emit-obj"
- "/usr/bin/ld" "-L${machine.at(gcc)}" "${machine.at(runtime)}" "${isMac ? "-lc++" : "-lstdc++"}"
+ "${without.includes("linker") ? "ld" : "/usr/bin/ld"}" "-L${machine.at(gcc)}" "${machine.at(runtime)}" "${isMac ? "-lc++" : "-lstdc++"}"
 END`,
   );
 }
@@ -105,6 +105,12 @@ describe("on Linux", () => {
     const text = message(await searchClang(machine), machine);
     expect(text).toContain(`is missing its ${words}.`);
     expect(text).toContain(`\`sudo apt-get install ${name}\``);
+  });
+
+  test("says that clang cannot link, before any build fails for it", async () => {
+    const machine = debian();
+    installClang(machine, { major: 14, without: ["linker"] });
+    expect(message(await searchClang(machine), machine)).toMatch(/^clang 14.* finds no linker\. .*PATH/);
   });
 
   test("says that a clang is too old, and does not offer to install the same one again", async () => {
