@@ -4,7 +4,7 @@ import { CancelledError, isCancelled, isUserError, messageOf } from "../protocol
 import type { Finding } from "../protocol/findings";
 import { EXIT } from "./exit-codes";
 import type { CommonOptions } from "./options";
-import { printable, unescapeMarkdown } from "./printable";
+import { plainText, printable } from "./printable";
 import { progressPrinter } from "./progress";
 import { describeFinding } from "./summaries";
 import { terminalHost } from "./terminal-host";
@@ -36,7 +36,7 @@ class Evidence {
       if (event.type !== "part" || event.part.type !== "text") return;
       const { view, text } = event.part;
       if (view?.kind === "finding") this.findings.set(view.finding.dir, view.finding);
-      if (view?.kind === "outcome") this.closing = unescapeMarkdown(text);
+      if (view?.kind === "outcome") this.closing = plainText(text);
     });
   }
 

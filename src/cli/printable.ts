@@ -3,7 +3,7 @@ export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "");
 }
 
-/** Markdown without the backslashes that only keep text from being read as markup. */
-export function unescapeMarkdown(text: string): string {
-  return text.replace(/(`+)[\s\S]*?\1|\\([!-/:-@[-`{-~])/g, (match, _fence, escaped?: string) => escaped ?? match);
+/** Faultline's own Markdown as it reads best in a terminal: without bold marks or escapes, and with code left alone. */
+export function plainText(markdown: string): string {
+  return markdown.replace(/((`+)[\s\S]*?\2)|\\([!-/:-@[-`{-~])|\*\*/g, "$1$3");
 }

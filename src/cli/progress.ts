@@ -1,7 +1,7 @@
 import type { SessionEvent } from "../protocol/events";
 import type { Part, PartOf } from "../protocol/parts";
 import { todoProgress } from "../protocol/todos";
-import { printable, unescapeMarkdown } from "./printable";
+import { plainText, printable } from "./printable";
 
 const LINE_LIMIT = 160;
 const PROGRESS_INTERVAL_MS = 5000;
@@ -32,7 +32,7 @@ function lineFor(part: Part): string | undefined {
       return `  ${clip(part.message)}`;
     case "text":
       // Findings, outcomes and errors are printed with the result.
-      return part.view?.kind === "notice" || part.view?.kind === "compaction" ? unescapeMarkdown(part.text) : undefined;
+      return part.view?.kind === "notice" || part.view?.kind === "compaction" ? plainText(part.text) : undefined;
     case "reasoning":
       return undefined;
   }
