@@ -56,6 +56,9 @@ export type Protocols = {
   freeInputs: string[];
 };
 
+/** An assignment, and where the signal that it drives is declared. */
+export type Assignment = SourceLine & { target: SourceLine & { name: string } };
+
 export type LintWarning = SourceLine & { code: string; message: string };
 
 /** Everything that a simulator needs to compile the design. Paths are relative to the workspace. */
@@ -90,6 +93,8 @@ export type Design = Sources &
     caseChecks: SourceLine[];
     /** Its `assume` statements, which judge the stimulus instead. */
     assumptions: SourceLine[];
+    /** In a design with no registers, the assignments that an input can affect. */
+    assignments: Assignment[];
     /** True where the RTL waits on delays or events. Otherwise delays are ignored. */
     timed: boolean;
     /** What the user should know about how the design was read, one sentence each. */

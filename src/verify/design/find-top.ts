@@ -35,8 +35,10 @@ export async function findTop(workspace: Workspace, source: string, named: strin
   const designs = modules.some((module) => module.hasPorts) ? modules.filter((module) => module.hasPorts) : modules;
   const used = new Set(designs.flatMap(({ name, body }) => instantiatedNames(body).filter((each) => each !== name)));
   const roots = [...new Set(designs.map(({ name }) => name))].filter((name) => !used.has(name));
-  const namesake = posix.parse(given).name;
-  const top = named ?? list.top ?? (roots.length === 1 ? roots[0] : roots.find((name) => name === namesake));
+  // A file often holds its namesake and wrappers round it, but a folder's namesake may be any small part.
+  const candidates = VERILOG_FILE.test(given) ? designs.map(({ name }) => name) : roots;
+  const namesake = candidates.find((name) => name === posix.parse(given).name);
+  const top = named ?? list.top ?? (roots.length === 1 ? roots[0] : namesake);
   if (top === undefined) {
     const choices = listed(roots.length > 0 ? roots : designs.map(({ name }) => name));
     throw new UserError(`${given} has several modules that could be the top: ${choices}. Choose one with --top.`);

@@ -2,12 +2,12 @@ import { UserError } from "../../protocol/errors";
 import type { RunContext } from "../../run/context";
 import { clockDomains } from "./clocks-and-resets";
 import { declaredProtocols } from "./declared-protocols";
-import type { Design, DesignRequest, Port, Protocols, SourceLine } from "./design";
+import type { Assignment, Design, DesignRequest, Port, Protocols, SourceLine } from "./design";
 import { readDutFile, toSections, writeDutFile } from "./dut-file";
 import type { Elaboration } from "./elaborate";
 import { findTop } from "./find-top";
 import { elaborateTop } from "./interface-wrapper";
-import { combinationalCone } from "./netlist";
+import { combinationalCone, isRegister, sourcesOf } from "./netlist";
 import { isActiveLowName } from "./port-names";
 import { inferProtocols } from "./protocols";
 import type { RtlLibrary } from "./rtl-library";
@@ -63,8 +63,14 @@ export async function loadDesign(run: RunContext, request: DesignRequest): Promi
     assertions: checks("assert"),
     caseChecks: checks("case"),
     assumptions: checks("assume"),
+    assignments: assignmentsOf(elaboration),
     timed: elaboration.timed,
-    notes: [...elaboration.notes, ...memories.notes, ...(await notesOn(elaboration, library)), ...warningsOn(elaboration, protocols)],
+    notes: [
+      ...elaboration.notes,
+      ...memories.notes,
+      ...(await notesOn(elaboration, library)),
+      ...warningsOn(elaboration, protocols),
+    ],
   };
 }
 
@@ -102,6 +108,19 @@ function connectedPorts({ ports, netlist }: Elaboration, protocols: Protocols): 
   });
 }
 
+function assignmentsOf({ netlist: { signals } }: Elaboration): Assignment[] {
+  if (signals.some(isRegister)) return [];
+  const varying = new Set(signals.filter(({ direction }) => direction === "input"));
+  for (let before = 0; before < varying.size; ) {
+    before = varying.size;
+    for (const signal of signals) if (sourcesOf(signal).some((source) => varying.has(source))) varying.add(signal);
+  }
+  return [...varying].flatMap(({ name, file, line, drivers }) => {
+    const target = { name: name.replace(/^.*\./, ""), file, line };
+    return drivers.map((driver) => ({ file: driver.file, line: driver.line, target }));
+  });
+}
+
 async function findMemoryFiles({ memoryFiles }: Elaboration, library: RtlLibrary) {
   const dataFiles: Record<string, string> = {};
   const notes = new Set<string>();
@@ -130,7 +149,9 @@ function warningsOn({ lint }: Elaboration, { resets }: Protocols): string[] {
       basis === "guessed" && active === "high" && isActiveLowName({ name: port, direction: "input" }),
   );
   return [
-    ...inverted.map(({ port }) => `${port} is named as active low, but resets the design when high. Check its polarity.`),
+    ...inverted.map(
+      ({ port }) => `${port} is named as active low, but resets the design when high. Check its polarity.`,
+    ),
     ...Object.entries(SERIOUS_LINT).flatMap(([code, problem]) => {
       const [first, ...others] = lint.filter((warning) => warning.code === code);
       const more = others.length > 0 ? `, and ${others.length} more in the report` : "";

@@ -35,7 +35,9 @@ export function isDomainResetName(port: Named): boolean {
 }
 
 export function isActiveLowName(port: Named): boolean {
-  return /_n$|(rst|reset|por)_?[nbl](_|\d|$)|(^|_)n_?(rst|reset)|^n_?(valid|vld)|(valid|vld)(n|_[bl])$/.test(bareName(port));
+  return /_n$|(rst|reset|por)_?[nbl](_|\d|$)|(^|_)n_?(rst|reset)|^n_?(valid|vld)|(valid|vld)(n|_[bl])$/.test(
+    bareName(port),
+  );
 }
 
 /**

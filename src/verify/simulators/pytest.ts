@@ -128,7 +128,10 @@ export function runPytest(run: RunContext, design: Design, options: TestOptions)
       });
     }
     const folders = (await readdir(results)).filter((name) => name.startsWith("run-"));
-    const coverage = await (await chooseSimulator(run)).readCoverage(folders.map((name) => path.join(results, name)));
+    const coverage = await (await chooseSimulator(run)).readCoverage(
+      design,
+      folders.map((name) => path.join(results, name)),
+    );
     return { tests: testResults, errors: report.errors, checkpoints: report.checkpoints, coverage };
   });
 }

@@ -53,5 +53,5 @@ export type Simulator = {
   /** The compiler arguments that the testbench builds the design with. */
   buildArguments(design: Design): string[];
   /** Merges the coverage that the simulations left in these folders. */
-  readCoverage(folders: string[]): Promise<CodeCoverage | undefined>;
+  readCoverage(design: Design, folders: string[]): Promise<CodeCoverage | undefined>;
 };

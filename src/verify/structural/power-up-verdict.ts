@@ -49,9 +49,13 @@ export function judgePowerUp(
   const certainty = [
     counter && `Each value of ${counter.signal.name} is worked out from the last, so it never becomes known.`,
     unknownAtOnce && `${port.name} tells the neighbouring logic when data moves, and is unknown with every input idle.`,
-    startsAnywhere && `${culprit.signal.name} is a state machine that starts in any state, and no input can restart it.`,
+    startsAnywhere &&
+      `${culprit.signal.name} is a state machine that starts in any state, and no input can restart it.`,
   ].find(Boolean);
-  const doubts = [resetDoubt(design), !certainty && `This assumes that ${port.name} is used while it has no known value.`];
+  const doubts = [
+    resetDoubt(design),
+    !certainty && `This assumes that ${port.name} is used while it has no known value.`,
+  ];
   return {
     ...verdictFor(doubts, certainty || ""),
     kind: culprit.kind === "undriven" ? "undriven-signal" : "missing-reset",

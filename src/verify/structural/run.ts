@@ -27,7 +27,7 @@ export type StructuralResult = {
   tests: { passed: number; failed: number };
   coverage?: CodeCoverage;
   notes: string[];
-  /** False if the simulation stopped early or some tests could not run, so that no findings is not "clean". */
+  /** False if the simulation stopped early, showed nothing or could not run some tests, so that no findings is not "clean". */
   finished: boolean;
 };
 
@@ -78,15 +78,18 @@ export async function runStructural(
 
   show(checks);
   const alarms = judged.filter(({ judgement }) => judgement.verdict !== "note");
+  const nothingToCheck = result.tests.every((test) => test === stimulus || test.status === "skipped");
   return {
     checks,
     findings: await replayAndSave(run, design, judged),
     tests: { passed: result.tests.filter(({ status }) => status === "passed").length, failed: alarms.length },
     coverage: result.coverage,
-    notes: [...notesFrom(judged), ...result.errors],
-    finished: !stimulus.failure && result.errors.length === 0,
+    notes: [...notesFrom(judged), ...result.errors, ...(nothingToCheck ? [NOTHING_TO_CHECK] : [])],
+    finished: !stimulus.failure && result.errors.length === 0 && !nothingToCheck,
   };
 }
+
+const NOTHING_TO_CHECK = "The design has no output and no assertion, so there was nothing to check.";
 
 const STEP_TITLES = {
   lint: "Elaborate and lint",
@@ -130,6 +133,7 @@ function lintResult({ lint }: Design): CheckResult {
 
 function stimulusResult({ failure }: TestResult, coverage: CodeCoverage | undefined): CheckResult {
   const step = { name: "stimulus", title: STEP_TITLES.stimulus };
+  if (failure?.kind === "check") return { ...step, status: "failed", detail: failure.message };
   if (failure || !coverage) return { ...step, status: "failed", detail: `It stopped early. ${failure?.message ?? ""}` };
   const { lines, toggles } = coverage;
   const detail = `Reached ${lines.covered} of ${lines.total} lines and ${toggles.covered} of ${toggles.total} toggles.`;

@@ -14,6 +14,7 @@ describe("choosing the top", () => {
     ["the only module", `// module fake(input a);\n${leaf("one")}`, "one"],
     ["the one that nothing instantiates", leaf("child") + PARENT, "parent"],
     ["the design, not its testbench", `${leaf("child")}module tb; child u(); endmodule`, "child"],
+    ["the namesake among its wrappers", leaf("design") + leaf("x") + PARENT.replace("child", "design"), "design"],
     ["the file's namesake", leaf("other") + leaf("design"), "design"],
   ])("takes %s", async (_name, text, top) => {
     expect((await find({ "design.sv": text }, "design.sv")).top).toBe(top);

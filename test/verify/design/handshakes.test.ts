@@ -34,6 +34,9 @@ describe("recognising handshakes", () => {
     [">in_valid <in_ready >in_data:8 <out_valid", ["in_valid in_ready in_data"]],
     ["<mem_valid >mem_ready <mem_addr:8 <mem_next_addr:8", ["mem_valid mem_ready mem_addr"]],
     ["<valid_o >ready_i <addr_o:8 <bus_addr_o:8", ["valid_o ready_i addr_o"]],
+    [">in_valid <out_ready <out_valid >in_ready", ["in_valid out_ready", "out_valid in_ready"]],
+    ["<valid_o >accept_i <pixel_o:8 <level_o:3", ["valid_o accept_i pixel_o"]],
+    ["<a_valid_n >a_ready_n <b_vldn >b_rdyn <nvalid >nready", []],
     ["<a_valid >b_ready <c_valid <c_ready <invalid >inready", []],
   ])("in %s", (list, expected) => {
     const found = inferHandshakes(ports(list)).map(({ valid, ready, data }) => [valid, ready, ...data].join(" "));

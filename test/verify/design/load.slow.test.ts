@@ -75,6 +75,11 @@ describe("RTL that cannot be simulated", () => {
     ["VHDL", { "m.sv": using("core"), "c.vhd": "entity Core is end;" }, /core is a VHDL entity, in c.vhd.*ghdl/],
     ["UVM", { "m.sv": "module m(input a); import uvm_pkg::*; endmodule" }, /UVM/],
     ["a parameter with no default", { "m.sv": "module m #(parameter W)(input [W:0] a); endmodule" }, /--param W=/],
+    [
+      "an array of interfaces",
+      { "m.sv": "interface b; logic x; endinterface\nmodule m(b many[2], output y); assign y = many[0].x; endmodule" },
+      /^m.sv:2: .* array of them, write a wrapper/,
+    ],
     ["a real port", { "m.sv": "module m(input real volts); endmodule" }, /^m.sv:1: the port volts .* wrapper/],
   ])("names %s and the way round it", async (_name, files, message) => {
     await expect(load(files)).rejects.toMatchObject({ name: "UserError", message: expect.stringMatching(message) });
@@ -127,6 +132,19 @@ describe("inference", () => {
   it("only guesses at a reset whose name and use disagree", async () => {
     const design = await load({ "m.sv": COUNTER.replaceAll("rst", "rst_n") });
     expect(design.resets).toMatchObject([{ port: "rst_n", active: "high", basis: "guessed" }]);
+    expect(design.notes).toEqual([expect.stringContaining("rst_n is named as active low")]);
+  });
+
+  it("takes a second reset for one only if it has registers of its own, and points out a latch", async () => {
+    const design = await load({
+      "m.sv": `module m(input clk, rst, rst_rx, reset_count, d, output logic a, b, c);
+        always_ff @(posedge clk) a <= rst || reset_count ? 0 : d;
+        always_ff @(posedge clk) b <= rst_rx ? 0 : d;
+        always @* if (a) c = d;
+      endmodule`,
+    });
+    expect(design.resets).toMatchObject([{ port: "rst" }, { port: "rst_rx", basis: "recognised" }]);
+    expect(design.notes).toEqual(["Lint found an inferred latch at m.sv:4."]);
   });
 
   it("describes the interface with nothing of the body, and finds the lines behind an output", async () => {

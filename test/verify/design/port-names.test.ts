@@ -11,9 +11,9 @@ it.each([
   for (const name of names.split(" ")) expect(resetNameMatch(input(name)), name).toBe(match);
 });
 
-it("rests an enable high, and anything else inactive", () => {
-  const levels = ["en", "en_n", "start", "cs_n", "flush_ni"].map((name) => idleLevel(input(name)));
-  expect(levels).toEqual([1, 0, 0, 1, 1]);
+it("rests an enable and a serial line high, and anything else inactive", () => {
+  const levels = ["en", "en_n", "start", "cs_n", "flush_ni", "uart_rxd"].map((name) => idleLevel(input(name)));
+  expect(levels).toEqual([1, 0, 0, 1, 1, 1]);
 });
 
 it("gives each port a distinct name that Python can spell", () => {

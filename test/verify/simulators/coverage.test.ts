@@ -25,7 +25,7 @@ it("merges runs and instances, and keeps toggles out of the lines", () => {
   ];
   const second = [point("line", "block", "3-4", 1, "top.other")];
 
-  expect(parseCoverage([first.join(""), second.join("")])).toEqual({
+  expect(parseCoverage([first.join(""), second.join("")], [])).toEqual({
     lines: { covered: 2, total: 3 },
     toggles: { covered: 1, total: 2 },
     uncovered: [{ file: "zähler.sv", line: 7 }],

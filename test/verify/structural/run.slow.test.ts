@@ -78,6 +78,35 @@ describe("the structural checks", () => {
     ]);
   });
 
+  it("drive interface ports on two clocks through a wrapper, and blame the design's own line", async () => {
+    const root = tempFolder({ "two_streams.sv": fixture("two_streams.sv"), "stream.sv": fixture("stream.sv") });
+    const { result, design } = await check(root, "two_streams.sv");
+
+    expect(design.clocks.map(({ port }) => port)).toEqual(["slow_clk", "clk"]);
+    expect(design.handshakes).toMatchObject([
+      { valid: "up_valid", data: ["up_data"], direction: "input" },
+      { valid: "down_valid", data: ["down_data"], direction: "output" },
+      { valid: "ticks_valid", data: ["ticks_data"], direction: "output" },
+    ]);
+    expect(design.ports.find(({ name }) => name === "ticks_ready")?.clock).toBe("slow_clk");
+    expect(result.findings).toMatchObject([
+      { kind: "data-changed", verdict: "confirmed", file: "two_streams.sv", line: 23 },
+    ]);
+  });
+
+  it("do not call a design finished whose output never changes, and count its assignments as lines", async () => {
+    const stuck = `module stuck(input [3:0] a, b, output y);
+      wire [4:0] sum = a + b;
+      assign y = sum == 31;
+    endmodule`;
+    const { result, design } = await check(tempFolder({ "stuck.v": stuck }), "stuck.v");
+
+    expect(design.clocks).toEqual([]);
+    expect(result.coverage).toMatchObject({ lines: { covered: 1, total: 2 }, uncovered: [{ line: 3 }] });
+    expect(result).toMatchObject({ findings: [], finished: false });
+    expect(result.checks.find(({ name }) => name === "stimulus")?.detail).toMatch(/^No output ever changed/);
+  });
+
   it("simulate a module of SERV, with its coverage and no confirmed finding", async () => {
     const serv = await pypiPackage("pythondata-cpu-serv", "1.2.0.post146");
     const root = tempCopy(path.join(serv, "pythondata_cpu_serv/verilog/rtl"));

@@ -31,7 +31,7 @@ describe("an output that depends on power-up state", () => {
     const design = await subject(
       `input rst, input en, input load, input [3:0] d, input [1:0] at,
        output logic [3:0] counted, wrapped, staged, loadable, held, address, cleared, output logic busy, done_valid,
-       output [3:0] stored, output floating, optional`,
+       output [3:0] stored, output floating, optional, output logic [3:0] ring, shifted, state`,
       `logic other; logic [3:0] next, memory [4];
        always_comb begin next = staged; if (en) next = staged - 1; end
        always_ff @(posedge clk) if (load || (en && address[1])) address <= load ? d : address + 2;
@@ -45,6 +45,9 @@ describe("an output that depends on power-up state", () => {
          staged <= next;
          if (load) loadable <= d; else if (en) loadable <= loadable + 1;
          if (load) held <= d;
+         ring <= {ring[2:0], ring[3] ^ ring[2]};
+         if (load) shifted <= d; else shifted <= shifted >> 1;
+         case (state) 0: if (en) state <= 1; 1: state <= 2; default: state <= 0; endcase
          if (load) busy <= 1; else if (en) busy <= 0;
          if (en) done_valid <= other;
          if (load) memory[at] <= d;
@@ -58,6 +61,9 @@ describe("an output that depends on power-up state", () => {
       wrapped: "confirmed",
       staged: "confirmed",
       done_valid: "confirmed",
+      ring: "confirmed",
+      state: "confirmed",
+      shifted: "note",
       loadable: "unconfirmed",
       busy: "unconfirmed",
       floating: "unconfirmed",
@@ -117,6 +123,17 @@ describe("a change during a stall", () => {
     expect(verdict("out_valid", ["spare"])).toBe("confirmed");
     expect(verdict("out_valid", ["mode"])).toBe("unconfirmed");
     expect(verdict("out_hint", [])).toBe("unconfirmed");
+  });
+
+  it("is not confirmed for a receiver whose line cannot wait", async () => {
+    const design = await subject(
+      "input rst, line, out_ready, output logic out_valid, output logic [7:0] out_data",
+      "logic [7:0] shift; always_ff @(posedge clk) begin shift <= {shift[6:0], line}; out_data <= shift; end",
+    );
+    expect(judgeStall(design, failure("out_data", {}))).toMatchObject({
+      verdict: "unconfirmed",
+      reason: expect.stringContaining("nothing can make line wait"),
+    });
   });
 });
 

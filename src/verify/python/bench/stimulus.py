@@ -109,12 +109,42 @@ class Domain:
         return self._random.random() < probability
 
 
-async def _drive_domain(tb: Bench, clock: str | None, episode: int, trace: TextIO) -> None:
+class Record:
+    """Writes down the ports at each clock edge, and notices whether the design ever responds."""
+
+    def __init__(self, trace: TextIO) -> None:
+        self._trace = trace
+        self._first: dict[str, int] = {}
+        self._changed: set[str] = set()
+        self._outputs = [port.name for port in DESIGN.ports.values() if port.direction == "output"]
+
+    def add(self, clock: str | None, episode: int, sample: Sample) -> None:
+        """Keep one sample."""
+        self._trace.write(json.dumps([clock, episode, time_of(sample), values_of(sample)]) + "\n")
+        for name in self._outputs:
+            if self._first.setdefault(name, sample[name]) != sample[name]:
+                self._changed.add(name)
+
+    def silence(self) -> str | None:
+        """Why the checks had nothing to look at, if that is so."""
+        valids = [h.valid for h in DESIGN.handshakes if h.direction == "output"]
+        if self._outputs and not self._changed:
+            return "No output ever changed"
+        offered = any(name in self._changed or self._first.get(name) for name in valids)
+        # One quiet channel among many outputs is usually an option that is switched off.
+        carried = {name for h in DESIGN.handshakes for name in (h.valid, h.ready, *h.data)}
+        mostly_channels = 2 * len(carried.intersection(self._outputs)) >= len(self._outputs)
+        if valids and mostly_channels and not offered:
+            return f"{' and '.join(valids)} never rose"
+        return None
+
+
+async def _drive_domain(tb: Bench, clock: str | None, episode: int, record: Record) -> None:
     """Drive one clock's inputs until cancelled."""
     domain = Domain(clock, f"{os.environ[SEED_VARIABLE]}/{episode}/{clock}")
     for cycle in itertools.count(-IDLE_CYCLES):
         at_edge = await tb.tick(clock=clock)
-        trace.write(json.dumps([clock, episode, time_of(at_edge), values_of(at_edge)]) + "\n")
+        record.add(clock, episode, at_edge)
         if cycle >= -1:
             now = tb.sample() if DESIGN.interlocks else at_edge
             inputs = domain.next_inputs(cycle + 1, at_edge, now)
@@ -128,11 +158,17 @@ async def random_stimulus(dut: Any) -> None:
     clocks: list[str | None] = [clock.port for clock in DESIGN.clocks] or [None]
     period_ps = max((clock.period_ps for clock in DESIGN.clocks), default=UNCLOCKED_STEP_NS * 1000)
     with Path(TRACE_FILE).open("w", encoding="utf-8", buffering=1) as trace:
+        record = Record(trace)
         for episode in range(int(os.environ[EPISODES_VARIABLE])):
             if episode > 0:
                 tb.drive(**idle_inputs())
                 await tb.reset()
-            tasks = [cocotb.start_soon(_drive_domain(tb, c, episode, trace)) for c in clocks]
+            tasks = [cocotb.start_soon(_drive_domain(tb, c, episode, record)) for c in clocks]
             await Timer((IDLE_CYCLES + PHASES * PHASE_CYCLES) * period_ps + 1, "ps")
             for task in tasks:
                 task.cancel()
+    if silence := record.silence():
+        raise AssertionError(
+            f"{silence}, so the checks show little. Look at the clocks, resets and tie-offs in"
+            " dut.yaml; if they are right, the design is stuck or needs directed tests to start it."
+        )

@@ -71,10 +71,10 @@ export function verilator(run: Pick<RunContext, "signal" | "sandbox">, tools: Si
 
     buildArguments: (design) => [design.timed ? "--timing" : "--no-timing", ...sourceArguments(design)],
 
-    async readCoverage(folders) {
+    async readCoverage(design, folders) {
       const files = folders.map((folder) => path.join(folder, "coverage.dat")).filter(existsSync);
       if (files.length === 0) return undefined;
-      return parseCoverage(await Promise.all(files.map((file) => readFile(file, "utf8"))));
+      return parseCoverage(await Promise.all(files.map((file) => readFile(file, "utf8"))), design.assignments);
     },
   };
 }
