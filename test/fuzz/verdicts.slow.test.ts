@@ -1,7 +1,7 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { tempCopy } from "../support/temp-workspace";
-import { fuzzIn, UNTIL_FOUND } from "./fuzzing";
+import { tempCopy, tempFolder } from "../support/temp-workspace";
+import { fuzzIn, PRELUDE, UNTIL_FOUND } from "./fuzzing";
 
 // The files in fixtures/samples lead straight to the rarer crashes, so a brief run meets them on any machine.
 const fixtures = () => tempCopy(path.join(import.meta.dirname, "fixtures"));
@@ -38,9 +38,11 @@ describe("a correct function is never called a bug", () => {
     ["table_lookup", /which values of which/],
     ["share", /which values of parts/],
     ["related_capacity", /twice as many bytes/],
+    ["red_total", /may count groups/],
     ["guarded", /is internal.*run through guard did not/],
     ["guarded_public", /Every caller of guarded_public checks/],
     ["needs_setup", /may need set-up/],
+    ["meter_feed", /may need more set-up/],
     ["zeroed_state", /zeroed struct ring/],
     ["firmware", /hardware register/],
     ["aborts", /stops the program itself/],
@@ -49,18 +51,29 @@ describe("a correct function is never called a bug", () => {
     const report = await fuzzIn(fixtures(), { file: "correct.c", function: name });
     expect(report).toMatchObject({ outcome: "inconclusive", explanation: expect.stringMatching(explanation) });
   });
+
+  test("inputs that are shorter than a known crash still count as coverage", async () => {
+    const source = `${PRELUDE}void f(const uint8_t *data, size_t size) {\n  if (size > 2) abort();\n}\n`;
+    const root = tempFolder({ "a.c": source, ".faultline/corpus/a.c/f/short": "a" });
+    const report = await fuzzIn(root, { file: "a.c", function: "f", time: 3 });
+    expect(report).toMatchObject({ findings: [{ kind: "abort" }], coverage: { lines: { covered: 3, total: 3 } } });
+  });
 });
 
 describe("a bug is confirmed", () => {
   test.each([
     ["length_first", "heap-buffer-overflow"],
     ["begin_and_end", "heap-buffer-overflow"],
+    ["last_byte", "heap-buffer-overflow"],
     ["c_string", "heap-buffer-overflow"],
     ["output_capacity", "heap-buffer-overflow"],
     ["output_struct", "heap-buffer-overflow"],
     ["stack_feed", "heap-buffer-overflow"],
+    ["scaler_feed", "FPE"],
     ["from_reader", "stack-buffer-overflow"],
     ["from_file", "stack-buffer-overflow"],
+    ["from_stdin", "stack-buffer-overflow"],
+    ["missing_separator", "null-dereference"],
   ])("in %s", async (name, kind) => {
     const report = await fuzzIn(fixtures(), { file: "faulty.c", function: name, time: UNTIL_FOUND });
     expect(report).toMatchObject({ outcome: "bug", findings: [{ kind, verdict: "confirmed", function: name }] });

@@ -9,7 +9,13 @@ const LEAST_SECONDS = 1;
 
 function resultOf({ crash, failure, coverage }: Fuzzing, state: FuzzState, target: string): RunResult {
   if (crash) return { status: "crashed", crash };
-  if (failure || !coverage) return { status: "failed", reason: failure ?? "No input ran to its end." };
+  if (failure) return { status: "failed", reason: failure };
+  if (!coverage?.targetRuns && state.known.length > 0)
+    return {
+      status: "failed",
+      reason: `No input ran through ${target} without meeting a crash that is already known.`,
+    };
+  if (!coverage) return { status: "failed", reason: "No input ran to its end." };
   if (coverage.targetRuns === 0)
     return { status: "failed", reason: `The harness never ran the workspace's ${target}.` };
   const percent = percentOf(coverage.lines);

@@ -39,10 +39,11 @@ static inline faultline_input faultline_piece(faultline_input *input) {
 }
 
 static inline void *faultline_allocate(size_t size) {
-  /* The sanitizer lets one byte of an empty block be read, so an empty buffer is the end of a block. */
+  /* The sanitizer lets one byte of an empty block be read, so an empty buffer lies past the end of a block,
+   * far enough that the byte before it is out of bounds too. */
   char *block = (char *)calloc(size ? size : 1, 1);
   if (faultline_block_count < FAULTLINE_MAX_BLOCKS) faultline_blocks[faultline_block_count++] = block;
-  return size ? block : block + 1;
+  return size ? block : block + 8;
 }
 
 /* A copy of the input, with no terminator. */

@@ -1,7 +1,16 @@
 import type { Contract } from "./contract";
 import type { CFunction, Variable } from "./declarations";
 import { type Draft, freshName, takeInput } from "./draft";
-import { type Extent, isIgnored, isReadThrough, isUsedAsString, soundsLikeOutput, words } from "./roles";
+import {
+  appendsTo,
+  countsGroups,
+  type Extent,
+  isIgnored,
+  isReadThrough,
+  isUsedAsString,
+  soundsLikeOutput,
+  words,
+} from "./roles";
 import { type CType, declare, isByte, isCharacter, pointee } from "./types";
 
 /** One call that is being written. `values` collects its arguments. */
@@ -44,6 +53,14 @@ export function passExtent(draft: Draft, call: Call, extent: Extent): void {
     call.values.set(bound, local(draft, bound.type, bound.name, `${start} + ${count}`));
   } else {
     call.values.set(bound, pointee(bound.type) ? `&${local(draft, lengthType, bound.name, count)}` : count);
+  }
+  if (countsGroups(call.fn, extent)) {
+    const text = `${bound.name} may count groups of elements, so ${buffer.name} may need to be longer than the harness made it.`;
+    draft.guesses.push({ explains: "memory", text });
+  }
+  if (!isOutput && appendsTo(call.fn, extent)) {
+    const text = `${call.fn.name} writes after the first ${bound.name} elements of ${buffer.name}, so it may expect room there.`;
+    draft.guesses.push({ explains: "output", text });
   }
   if (isIgnored(call.fn, bound)) {
     const text = `${call.fn.name} never looks at ${bound.name}, so it may leave the size of ${buffer.name} to its callers.`;

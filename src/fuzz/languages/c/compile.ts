@@ -144,10 +144,18 @@ export async function declarationsOf(project: Project, unit: Unit): Promise<Decl
   return readDeclarations(result.stdout, unit.source);
 }
 
+/** Every symbol in the units' objects, with the letter that `nm` gives its type. */
+export async function symbolsOf(project: Project, units: readonly Unit[]): Promise<{ name: string; type: string }[]> {
+  const objects = units.map(({ object }) => object);
+  const { stdout } = await runTool(project, project.clang.nm, objects, { outputLimit: AST_LIMIT });
+  return [...stdout.matchAll(/ (\w) (\S+)$/gm)].map(([, type = "", name = ""]) => ({
+    type,
+    name: process.platform === "darwin" ? name.slice(1) : name,
+  }));
+}
+
 /** The symbols that a unit defines for others. */
-export async function definedSymbols(project: Project, { object }: Unit): Promise<Set<string>> {
-  const args = ["--extern-only", "--defined-only", object];
-  const { stdout } = await runTool(project, project.clang.nm, args, { outputLimit: AST_LIMIT });
-  const symbols = stdout.match(/\S+$/gm) ?? [];
-  return new Set(process.platform === "darwin" ? symbols.map((name) => name.slice(1)) : symbols);
+export async function definedSymbols(project: Project, unit: Unit): Promise<Set<string>> {
+  const symbols = await symbolsOf(project, [unit]);
+  return new Set(symbols.filter(({ type }) => /[A-TV-Z]/.test(type)).map(({ name }) => name));
 }

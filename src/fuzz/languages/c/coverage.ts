@@ -80,7 +80,10 @@ async function countsOver(fuzzer: Fuzzer, corpus: string): Promise<Map<string, F
 export async function measureCoverage(fuzzer: Fuzzer, corpus: string, target: Site): Promise<Coverage | undefined> {
   const { project, executable } = fuzzer;
   const { workspace } = project.run;
-  const files = await countsOver(fuzzer, corpus);
+  // Short inputs that ran before a crash made the fuzzer pass over them still count. libFuzzer always adds the empty one.
+  const withShortInputs = { ...fuzzer, skips: { ...fuzzer.skips, leastSize: 1 } };
+  const files =
+    (fuzzer.skips.leastSize > 1 && (await countsOver(withShortInputs, corpus))) || (await countsOver(fuzzer, corpus));
   if (!files) return undefined;
 
   const stubFile = [...files].find(

@@ -28,6 +28,8 @@ export interface Declarations {
   functions: Map<string, CFunction>;
   /** The fields of each complete struct, by tag. */
   records: Map<string, Variable[]>;
+  /** The tags of those that are defined in a source file, where no caller can set their fields. */
+  opaque: Set<string>;
   /** The enumerators of each enum, by tag. */
   enums: Map<string, string[]>;
 }
@@ -73,11 +75,12 @@ export function readDeclarations(json: string, source: Preprocessed): Declaratio
     };
   };
 
-  const declarations: Declarations = { functions: new Map(), records: new Map(), enums: new Map() };
+  const declarations: Declarations = { functions: new Map(), records: new Map(), opaque: new Set(), enums: new Map() };
   for (const node of nodes) {
     const tag = node.name ? `${node.tagUsed ?? "enum"} ${node.name}` : anonymousTags.get(node.id ?? "");
     if (node.kind === "RecordDecl" && node.completeDefinition && tag) {
       declarations.records.set(tag, children(node, "FieldDecl").map(variable));
+      if (source.locate(node.loc?.offset ?? 0).file.endsWith(".c")) declarations.opaque.add(tag);
     } else if (node.kind === "EnumDecl" && tag) {
       declarations.enums.set(
         tag,

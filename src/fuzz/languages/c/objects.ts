@@ -96,8 +96,22 @@ function construct(draft: Draft, planner: Planner, maker: CFunction, parameter: 
     draft.statements.push(`${planner.setupArguments(draft, feeder, new Map([[feeder.parameters[0], name]]), true)};`);
   }
   if (!draft.hasInput) fillStream(draft, api.declarations.records.get(record.tag) ?? [], name);
-  draft.guesses.push({ explains: "setup", text: `${name} was made by ${maker.name} alone, and may need more set-up.` });
+  if (how === "in place" || canBeSetUpFurther(planner, record, [maker, destructor, target]))
+    draft.guesses.push({
+      explains: "setup",
+      text: `${name} was made by ${maker.name} alone, and may need more set-up.`,
+    });
   return name;
+}
+
+/** True if a caller can set the struct's fields, or change it through a function that the harness does not call. */
+function canBeSetUpFurther({ api, target }: Planner, { tag }: RecordType, called: (CFunction | undefined)[]): boolean {
+  const changesIt = ({ type }: Variable) => {
+    const object = pointee(type);
+    return object?.kind === "record" && object.tag === tag && !object.isConst;
+  };
+  const others = [...api.declarations.functions.values()].filter((fn) => !fn.isStatic && !called.includes(fn));
+  return target.isStatic || !api.declarations.opaque.has(tag) || others.some((fn) => fn.parameters.some(changesIt));
 }
 
 /** Compressors take their data through fields, by a convention that zlib began. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
 import type { Crash, Harness, Reachability, Reproduction, Site } from "../language";
+import type { Caller } from "./callers";
 import { BuildError } from "./compile";
 import type { CFunction } from "./declarations";
 import { parseFile } from "./facts";
@@ -8,9 +9,11 @@ import { tailOf } from "./harness";
 import { type Fuzzer, fuzz, replay } from "./libfuzzer";
 import { minimise } from "./minimise";
 import { withNullGuard } from "./null-guard";
+import { passesCommandLine, passesWhatItRead } from "./outside-input";
 import { isUserCode } from "./project";
 import { findExtents } from "./roles";
 import { writeSeeds } from "./seeds";
+import { isSelfContained } from "./surroundings";
 import { openFunction, type TargetFunction } from "./target-function";
 import { blame, examine, findDoubt } from "./verdict";
 
@@ -143,6 +146,32 @@ async function judgeDirectly(
   };
 }
 
+/** A program's own functions have no public caller to run, but one of them may pass on outside input unchecked. */
+async function throughOutsideInput(
+  subject: TargetFunction,
+  { harness, crash }: Reproduction,
+  payload: Buffer,
+): Promise<Reachability | undefined> {
+  const { facts, project } = subject;
+  if (!facts || harness.origin !== "rule") return undefined;
+  // The caller's array has room to spare, so an overrun of the harness's exact copy need not happen there.
+  const overrunsInput = examine(project, crash).isHarnessMemory;
+  const bodyOf = ({ file, line }: Caller) =>
+    facts.unit.source.definitions.find((found) => found.file === file && found.line <= line && line <= found.endLine)
+      ?.body ?? "";
+  const caller = facts.callers.find(
+    (candidate) =>
+      passesCommandLine(candidate) || (!overrunsInput && passesWhatItRead(candidate, bodyOf(candidate), payload)),
+  );
+  if (!caller) return undefined;
+  // The caller may have set up globals that the harness left empty.
+  if (crash.kind !== "stack-buffer-overflow" && !(await isSelfContained(await subject.fuzzer(harness), facts.fn.name)))
+    return undefined;
+  const place = `${project.run.workspace.relative(caller.file)}:${caller.line}`;
+  const reason = `It replays in a fresh process, and ${caller.function} passes it outside input unchecked at ${place}.`;
+  return { feasible: true, reason };
+}
+
 /** Looks for evidence that a caller who keeps the contract can cause the crash. */
 export async function reach(
   subject: TargetFunction,
@@ -155,6 +184,8 @@ export async function reach(
   const direct = await judgeDirectly(subject, found, payload);
   const shielded = found.harness.origin === "user" ? undefined : facts?.shielded;
   if (direct.feasible && !shielded) return direct;
+  const unchecked = direct.feasible ? await throughOutsideInput(subject, found, payload) : undefined;
+  if (unchecked) return unchecked;
 
   const tried: string[] = [];
   const isCostly = ["timeout", "out-of-memory"].includes(found.crash.kind);

@@ -14,6 +14,11 @@ const NOT_LENGTH = /\b(?:n?bits?|off|offset|pos|index|idx|start|depth|width|heig
 const ABOUT_OUTPUT = /\b(?:out\w*|dst\w*|dest\w*|result|target|cap|capacity)\b/;
 const ABOUT_INPUT = /\b(?:in|inlen|input\w*|src\w*|source\w*)\b/;
 const LIMIT = /\b(?:max\w*|limit|count|cnt|num|times)\b/;
+const PART = /\b(?:prefix|suffix|skip|min|pad|padding|indent)\b/;
+/** Things that take several elements of a buffer each. */
+const LARGER_UNIT =
+  /\bn?(?:blocks?|sectors?|pages?|frames?|pixels?|points?|vertices|pairs?|records?|entries|rows?|cols?|columns?|order|dim)\b/;
+const LARGER_THAN_A_BYTE = /\bn?(?:d?words?|samples?|regs|registers?|items?|elems|elements?|leds?)\b/;
 const END = /\b(?:end\w*|\w*end|last|limit|stop|e)\b/;
 
 /** A name as lower-case words: `dstCapacity` and `dst_capacity` both give `dst capacity`. */
@@ -53,7 +58,7 @@ function affinity(fn: CFunction, buffer: Variable, length: Variable): number {
   if (!element) return 0;
   const stem = words(buffer.name).replaceAll(" ", "");
   if (stem.length > 1 && said.replaceAll(" ", "").includes(stem) && !LENGTH.test(stem)) return 10;
-  if (element.isConst && ABOUT_OUTPUT.test(said)) return 0;
+  if (PART.test(said) || (element.isConst && ABOUT_OUTPUT.test(said))) return 0;
   // In `truncate(text, max)` the text is a C string and the number is something else.
   if (element.isConst && isCharacter(element) && LIMIT.test(said)) return 0;
   if (soundsLikeOutput(buffer) && ABOUT_INPUT.test(said)) return 0;
@@ -127,6 +132,27 @@ export function isUsedAsString(fn: CFunction, variable: Variable): boolean {
 /** True if the body indexes the pointer or steps it on, so that it stands for more than one value. */
 export function isUsedAsArray(fn: CFunction, variable: Variable): boolean {
   return uses(fn, variable, String.raw`@\s*\[|(?<!\*\s*)@\s*\+|\*\s*@\s*\+\+`);
+}
+
+/** True if the length may count groups of elements, such as pixels or rows, going by its name or by a loop over it. */
+export function countsGroups(fn: CFunction, { buffer, bound }: Extent): boolean {
+  const said = words(bound.name);
+  const isSizeOfOne = /len|size|sz|bytes/.test(said);
+  const holdsBytes = isByte(pointee(buffer.type) ?? buffer.type);
+  if (!isSizeOfOne && (LARGER_UNIT.test(said) || (holdsBytes && LARGER_THAN_A_BYTE.test(said)))) return true;
+  const loops = fn.body.matchAll(new RegExp(String.raw`;\s*(\w+)\s*(?:<|!=)\s*${bound.name}\s*;`, "g"));
+  return [...loops].some(([, counter]) => {
+    const scaled = String.raw`(?:\b${counter}\s*(?:\*|<<)|\*\s*${counter}\b)`;
+    return uses(fn, buffer, String.raw`@\s*(?:\[|\+)[^\];,]*${scaled}`);
+  });
+}
+
+/** True if the body writes just after the buffer's content, as in `frame[len] = crc`, and so counts on spare room. */
+export function appendsTo(fn: CFunction, { buffer, bound }: Extent): boolean {
+  if (/size|siz|sz|cap|max|avail/.test(words(bound.name))) return false;
+  const end = String.raw`${bound.name}\s*(?:\+\+|\+\s*\w+)?\s*`;
+  const copies = String.raw`\b(?:mem(?:cpy|move|set)|strn?cpy|sn?printf)\s*\(\s*`;
+  return uses(fn, buffer, String.raw`@\s*\[\s*${end}\]\s*=[^=]|${copies}(?:@\s*\+|&\s*@\s*\[)\s*${end}\]?\s*,`);
 }
 
 /** True if the body reads the number behind a pointer, and does not just store one there. */

@@ -50,6 +50,13 @@ function kindOf(headline: string, text: string, isAssertion: boolean): string {
   return (/SUMMARY: \w+: ([\w-]+)/.exec(text) ?? /^([\w-]+)/.exec(headline))?.[1] ?? "crash";
 }
 
+function overrunVariable(text: string): string | undefined {
+  // A long access that starts in one variable runs into the next, and the sanitizer points at that one.
+  const before = /'([^'\n]+)'[^\n]*\n[^\n]*<== Memory access at offset \d+ partially underflows/.exec(text);
+  const marked = /'([^'\n]+)'[^\n]*<== Memory access|global variable '([^'\n]+)'/.exec(text);
+  return before?.[1] ?? marked?.[1] ?? marked?.[2];
+}
+
 /** Finds the report in a fuzzer's output. Undefined if there is none. */
 export function parseReport(output: string): SanitizerReport | undefined {
   const start = START.exec(output);
@@ -61,10 +68,10 @@ export function parseReport(output: string): SanitizerReport | undefined {
   const kind = kindOf(start[2] ?? "", text, assertion !== null || stack.some((frame) => /assert/.test(frame.function)));
 
   const access = /^(READ|WRITE) of size (\d+)/m.exec(text);
-  const variable = /'([^'\n]+)'[^\n]*<== Memory access|global variable '([^'\n]+)'/.exec(text);
+  const variable = overrunVariable(text);
   const block = /(\d+)-byte region/.exec(text);
   const object = variable
-    ? ` outside ${variable[1] ?? variable[2]}`
+    ? ` outside ${variable}`
     : block
       ? ` ${kind.includes("free") ? "in a freed" : "outside a"} block of ${bytes(block[1])}`
       : "";

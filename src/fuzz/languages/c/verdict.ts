@@ -1,7 +1,6 @@
 import path from "node:path";
 import { isInside } from "../../../workspace/workspace";
 import type { Blame, Crash, Reproduction } from "../language";
-
 import { reachableCode } from "./coverage";
 import type { Draft, Guess } from "./draft";
 import type { Facts } from "./facts";
@@ -9,6 +8,8 @@ import { type Fuzzer, replay } from "./libfuzzer";
 import { identifiers } from "./outline";
 import { isUserCode, type Project } from "./project";
 import { type Frame, parseReport, type SanitizerReport } from "./sanitizer-report";
+import { isSelfContained } from "./surroundings";
+import { isByte, pointee } from "./types";
 
 /** Crashes that a missing set-up call causes as readily as a bug does. */
 const SETUP_KINDS = ["null-dereference", "FPE", "assertion-failure"];
@@ -175,7 +176,23 @@ export async function findDoubt(
   const isInevitable =
     [...SETUP_KINDS, "SEGV", "timeout"].includes(crash.kind) &&
     (await crashesOn([Buffer.alloc(64, "a"), Buffer.alloc(48, 1)]));
-  return isInevitable
-    ? "It crashes on ordinary inputs too, so the function may need set-up that the harness lacks."
-    : undefined;
+  if (!isInevitable) return undefined;
+  // An assertion that most inputs fail is more likely a statement of what the function expects.
+  const isDueToInput =
+    crash.kind !== "assertion-failure" &&
+    takesOnlyInput(facts, draft) &&
+    (await isSelfContained(fuzzer, facts.fn.name));
+  return isDueToInput
+    ? undefined
+    : "It crashes on ordinary inputs too, so the function may need set-up that the harness lacks.";
+}
+
+/** True if the harness passes nothing but bytes and numbers that are known to be legal. */
+function takesOnlyInput({ fn }: Facts, draft: Draft | undefined): boolean {
+  const isPlain = fn.parameters.every(({ type }) => {
+    const target = pointee(type);
+    return target ? isByte(target) && (target.isConst || target.kind !== "void") : type.kind !== "record";
+  });
+  if (!isPlain || !draft) return false;
+  return draft.guesses.every(({ explains }) => explains === "output");
 }

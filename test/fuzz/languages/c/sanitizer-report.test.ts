@@ -26,6 +26,14 @@ test("reads both stacks, with spaces in their paths", () => {
   expect(report?.text).not.toMatch(/Shadow|NEW|BuildId/);
 });
 
+test("names the variable that a long write starts in, not the one that it runs into", () => {
+  const report = parseReport(`==7==ERROR: AddressSanitizer: stack-buffer-overflow on address 0x1
+WRITE of size 18 at 0x1 thread T0
+    [32, 48) 'key' (line 3)
+    [64, 68) 'value' (line 3) <== Memory access at offset 48 partially underflows this variable`);
+  expect(report?.detail).toBe("write of 18 bytes outside key");
+});
+
 test.each([
   ["==1==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000008 (pc", "null-dereference"],
   ["==1==ERROR: AddressSanitizer: SEGV on unknown address 0x7f0000000008 (pc", "SEGV"],
