@@ -46,6 +46,15 @@ test("the example's bug is found, shown, and reproduced without Faultline until 
   expect(reproduce().status).toBe(0);
 });
 
+test("a later run meets a saved finding again, however hard its input is to guess", async () => {
+  const hash = "uint32_t hash = 7;\n  for (size_t i = 0; i < size; i++) hash = hash * 2654435761u + data[i];";
+  const key = Buffer.from("open sesame");
+  const wanted = key.reduce((sum, byte) => (Math.imul(sum, 2654435761) + byte) >>> 0, 7);
+  const source = `${PRELUDE}int f(const uint8_t *data, size_t size) {\n  ${hash}\n  return hash == ${wanted}u ? data[size] : 0;\n}\n`;
+  const root = tempFolder({ "a.c": source, ".faultline/findings/earlier/input": key.toString() });
+  expect(await fuzzIn(root, { file: "a.c", function: "f" })).toMatchObject({ outcome: "bug" });
+});
+
 describe("real code", () => {
   test("md4c 0.4.8 overflows under md_html", async () => {
     const root = tempCopy(await debianSource("md4c", { patched: false }));

@@ -1,4 +1,4 @@
-import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { corpusName, MAX_INPUT_BYTES } from "./libfuzzer";
 import type { PlacedDefinition } from "./preprocessed";
@@ -28,6 +28,18 @@ export async function findSamples({ files, run }: Project): Promise<Buffer[]> {
     if (samples.push(await readFile(file)) >= MOST_SEEDS) break;
   }
   return samples;
+}
+
+/** The inputs of saved findings. A run starts from them too, so that it cannot be clean while such a bug is still there. */
+export async function earlierCrashes({ run }: Project): Promise<Buffer[]> {
+  const folder = run.workspace.statePath("findings");
+  const inputs: Buffer[] = [];
+  for (const name of await readdir(folder).catch(() => [])) {
+    // A finding in a hardware design has no input.
+    const input = await readFile(path.join(folder, name, "input")).catch(() => undefined);
+    if (input) inputs.push(input);
+  }
+  return inputs;
 }
 
 /** Writes starting inputs. Each gets `tail` zero bytes, from which the harness takes its other arguments. */

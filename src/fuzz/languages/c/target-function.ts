@@ -10,7 +10,7 @@ import { draftHarness, skeletonHarness, tailOf, writeHarness } from "./harness";
 import type { Fuzzer } from "./libfuzzer";
 import { type Executable, link, storeSource } from "./link";
 import type { Project } from "./project";
-import { dictionaryOf, findSamples, writeSeeds } from "./seeds";
+import { dictionaryOf, earlierCrashes, findSamples, writeSeeds } from "./seeds";
 
 /** A C function that harnesses can be written and built for: the user's target, or a caller tried during triage. */
 export interface TargetFunction {
@@ -84,6 +84,7 @@ export async function openFunction(
     const seeds = `${executable.path}.seeds`;
     const given = (wanted.seeds ?? []).map((seed) => Buffer.from(seed));
     await writeSeeds(seeds, [...given, ...(await findSamples(project))], tail.total);
+    await writeSeeds(seeds, await earlierCrashes(project), 0);
     const own = executable.harness.source.definitions.filter(({ file }) => file === executable.harness.file);
     const words = dictionaryOf([...own, ...reachableCode(project, executable, site.function)]);
     const dictionary = words ? `${executable.path}.dict` : undefined;
