@@ -4,6 +4,7 @@ import { bareName, inputRole, isActiveLowName, isPayloadName, snakeCase } from "
 const VALID = /(?<![a-z]in|^in|_in)valid|vld|(?<=^|_)val(?=_|$)/;
 const READY = /ready|rdy|(?<=^|_)accept$/;
 const STATUS = /count|cnt|level|fill|full|empty|busy|idle|depth|usage|occup|flow|irq|stat|done/;
+const OPERAND = /^([abcxy]|(op|operand|src)_?[abc\d]|dividend|divisor|multiplicand|multiplier)$/;
 const PLAIN_DATA = /^((in|out)_?)?(data|dat|payload|d|q|din|dout|result|last|sum)$/;
 
 const isFlag = (port: Port) => port.width === 1 && port.dimensions.length === 0;
@@ -47,18 +48,29 @@ function ownerOf(port: Port, valids: Port[]): Port | undefined {
   const best = matches.sort((a, b) => b.length - a.length)[0]?.valid;
   if (best || sameWay.length !== 1) return best;
   const unnamedChannel = sameWay.every((valid) => bareName(valid).replace(VALID, "") === "");
-  // An input that is not surely data may be a setting, which must not change with every transfer.
-  const isResult = port.direction === "output" && !isFlag(port);
-  const isBarePayload = (isPayloadName(port) || isResult) && !name.includes("_");
+  const isBarePayload = isPayloadName(port) && !name.includes("_");
   return PLAIN_DATA.test(name) || (unnamedChannel && isBarePayload) ? sameWay[0] : undefined;
 }
 
 /** Beside `mem_addr`, an output called `mem_next_addr` most likely belongs to something else. */
 function dataOf(valid: Port, ports: Port[], valids: Port[]): Port[] {
   const owned = ports.filter((port) => ownerOf(port, valids) === valid);
+  if (owned.length === 0) return operandsOf(valid, ports, valids);
   const words = (port: Port) => bareName(port).split("_").length;
   const direct = owned.filter((port) => words(port) <= words(valid) || /_(bits|payload)_/.test(bareName(port)));
   return valid.direction === "output" && direct.length > 0 ? direct : owned;
+}
+
+/** An arithmetic unit has one channel each way, and names its data for what it is, as in `a` or `quotient`. */
+function operandsOf(valid: Port, ports: Port[], valids: Port[]): Port[] {
+  const sameWay = (port: Port) => port.direction === valid.direction;
+  if (valids.filter(sameWay).length > 1 || withoutDirectionWord(valid).replace(VALID, "") !== "") return [];
+  return ports.filter((port) => {
+    const name = bareName(port);
+    if (!sameWay(port) || isFlag(port)) return false;
+    // Any other input may be a setting, which must not change with every transfer.
+    return port.direction === "input" ? OPERAND.test(name) : !name.includes("_") && !STATUS.test(name);
+  });
 }
 
 /** For each output that has one, the valid output that goes with it, with or without a ready. */

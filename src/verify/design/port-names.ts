@@ -73,7 +73,7 @@ export function isBusName(port: Named): boolean {
 
 /** True for an output that says when a memory or bus port is in use. */
 export function isStrobe(port: Named): boolean {
-  return port.direction === "output" && /(^|_)(req|stb|cyc|we|[rw]?en)\d*$/.test(bareName(port));
+  return port.direction === "output" && /(^|_)(req|stb|cyc|we|read|write|[rw]?en)\d*$/.test(bareName(port));
 }
 
 /** True for an output that tells its neighbour when data may move. */

@@ -36,6 +36,8 @@ describe("recognising handshakes", () => {
     ["<valid_o >ready_i <addr_o:8 <bus_addr_o:8", ["valid_o ready_i addr_o"]],
     [">in_valid <out_ready <out_valid >in_ready", ["in_valid out_ready", "out_valid in_ready"]],
     ["<valid_o >accept_i <pixel_o:8 <level_o:3", ["valid_o accept_i pixel_o"]],
+    [">in_valid <in_ready >a:8 >op_b:8 >mode:2", ["in_valid in_ready a op_b"]],
+    ["<valid_o >ready_i <data_o:8 <credits_o:3", ["valid_o ready_i data_o"]],
     ["<a_valid_n >a_ready_n <b_vldn >b_rdyn <nvalid >nready", []],
     ["<a_valid >b_ready <c_valid <c_ready <invalid >inready", []],
   ])("in %s", (list, expected) => {

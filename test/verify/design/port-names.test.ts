@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { idleLevel, pythonNames, resetNameMatch } from "../../../src/verify/design/port-names";
+import { idleLevel, isStrobe, pythonNames, resetNameMatch } from "../../../src/verify/design/port-names";
 
 const input = (name: string) => ({ name, direction: "input" as const });
 
@@ -26,4 +26,9 @@ it("gives each port a distinct name that Python can spell", () => {
     "p9lives",
     "data",
   ]);
+});
+
+it("knows the outputs that say when a bus is in use", () => {
+  const names = ["wb_stb_o", "mem_write", "write_count"];
+  expect(names.filter((name) => isStrobe({ name, direction: "output" }))).toEqual(["wb_stb_o", "mem_write"]);
 });
