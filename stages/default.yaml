@@ -81,7 +81,7 @@ stage:
     task:
       - >-
         Write {OUT}/test_directed.py: short tests that each steer the design into one or two checkpoints and check what
-        it does there. Aim at every checkpoint; each function needs at least one hit.
+        it does there. This stage passes with one hit in each function, but a later one needs every checkpoint.
     guide: &test_guides [guides/testbench.md, guides/directed-tests.md, guides/bugs.md]
     templates: [templates/scoreboard.py]
     attach: ["{OUT}/reference_model.py", "{OUT}/scoreboard.py"]
@@ -98,7 +98,7 @@ stage:
     task:
       - >-
         Write {OUT}/test_random.py: a few hundred to a few thousand cycles of legal random inputs, checked against the
-        reference model in every cycle. Use Python's `random` and do not seed it: the gate runs three seeds.
+        reference model in every cycle. Use Python's `random` and do not seed it: Complete runs three seeds.
       - >-
         Change the bias from phase to phase (mostly filling, mostly emptying, back to back, rare resets), so that the
         design reaches its limits.

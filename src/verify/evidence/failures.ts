@@ -53,5 +53,5 @@ async function describeDrivers({ run, design }: Job, signal: string): Promise<st
   if (lines.length === 0) return "";
   const code = await codeOn(run.workspace, lines);
   const items = lines.map(({ file, line }, index) => `- ${file}:${line}: ${code[index]}`);
-  return [`The lines that drive ${signal}, nearest first:`, ...items].join("\n");
+  return [`The lines that drive ${signal}, direct ones first (any may be at fault):`, ...items].join("\n");
 }

@@ -24,13 +24,17 @@ export const runTestCasesTool = defineTool({
     const run = await runNamedTests(job, names, seed);
 
     const failed = run.tests.filter((test) => test.status === "failed");
-    const missed = [...testsByCheckpoint(run)].filter(([, hitBy]) => hitBy.length === 0).map(([path]) => path);
+    const checkpoints = [...testsByCheckpoint(run)];
+    const missed = checkpoints.filter(([, hitBy]) => hitBy.length === 0).map(([path]) => path);
     const lines = [
       ...run.errors,
       run.tests.length + run.errors.length === 0 && `There are no tests in ${names.join(", ")}.`,
       ...run.tests.filter((test) => test.status !== "failed").map((test) => `${test.status.toUpperCase()} ${test.id}`),
       failed.length > 0 && (await describeFailures(job, stage, failed)),
       run.coverage && `Lines run: ${run.coverage.lines.covered} of ${run.coverage.lines.total}.`,
+      run.coverage &&
+        checkpoints.length > 0 &&
+        `Checkpoints hit: ${checkpoints.length - missed.length} of ${checkpoints.length}.`,
       run.coverage && missed.length > 0 && `Checkpoints not hit: ${missed.join(", ")}`,
     ];
     const data = run.tests.map(({ id, status }) => ({ id, status }));
