@@ -41,7 +41,7 @@ describe("the default flow", () => {
     expect(sent[0]).not.toMatch(/reference_model|coverage_closure|Stage 2/);
     expect(resultsIn(model, 1).at(-1)).toContain("Stage 2/10: interface");
     expect(resultsIn(model, 7)[1]).toMatch(
-      /^PASSED test_directed.py::test_spend_and_drain\n.*\n.*not hit: FG-BUCKET\/FC-EARN/,
+      /^PASSED test_directed.py::test_spend_and_drain\n.*\nCheckpoints hit: 3 of 4\.\n.*not hit: FG-BUCKET\/FC-EARN/,
     );
     expect(resultsIn(model, 7).at(-1)).toContain("level is 9");
     // The main conversation has read the RTL; the reference model's has not.
