@@ -4,6 +4,8 @@ const MINUTE = 60_000;
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, which on two cores means one file at a time.
+    maxWorkers: "100%",
     projects: [
       {
         test: {
