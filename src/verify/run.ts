@@ -1,4 +1,4 @@
-import { isUserError, UserError } from "../protocol/errors";
+import { isUserError, type UserError } from "../protocol/errors";
 import { escapeMarkdown, inlineCode } from "../protocol/markdown";
 import type { Status } from "../protocol/parts";
 import type { ModelConfig } from "../protocol/settings";
@@ -33,7 +33,6 @@ export async function stageFileModel(
  * list replaces both; with no model, the structural checks run and then as many of its gates as pass.
  */
 export async function runVerify(run: RunContext, request: VerifyRequest): Promise<VerifyReport> {
-  if (!run.host.trusted()) throw new UserError("Verify runs code from the workspace. Trust the workspace first.");
   const own = request.config === undefined ? undefined : await loadStageFile(run.workspace, request.config);
   const hasOwnStages = own?.stages !== undefined;
   const hasFlow = run.model !== undefined || hasOwnStages;
