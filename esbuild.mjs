@@ -1,4 +1,5 @@
 import { copyFile, mkdir, rename, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -14,14 +15,50 @@ const node = {
   format: "cjs",
   target: "node20.19",
   external: ["vscode"],
+  // Its main file is UMD, whose `require` calls no bundler can follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   define: { "import.meta.url": "__moduleUrl" },
 };
 const MODULE_URL = 'const __moduleUrl = require("node:url").pathToFileURL(__filename).href;';
+
+/** Under Node, Transformers.js wants two native packages: the ONNX runtime, and sharp for images. */
+const STAND_INS = {
+  "./onnx-node.js": 'export * as default from "onnxruntime-web";',
+  sharp: "export default {};",
+};
+
+/**
+ * Bundles Transformers.js from its source, with the WebAssembly runtime in the native one's place.
+ * @type {import("esbuild").Plugin}
+ */
+const webOnnx = {
+  name: "web-onnx",
+  setup(build) {
+    const entry = createRequire(import.meta.url).resolve("@huggingface/transformers");
+    const source = path.resolve(entry, "../../src/transformers.js");
+    const runtime = createRequire(source).resolve("onnxruntime-web");
+    build.onResolve({ filter: /^@huggingface\/transformers$/ }, () => ({ path: source }));
+    build.onResolve({ filter: /^onnxruntime-(web|web\/webgpu|common)$/ }, ({ importer }) =>
+      importer === runtime ? undefined : { path: runtime },
+    );
+    for (const [name, contents] of Object.entries(STAND_INS)) {
+      build.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path: name, namespace: name }));
+      build.onLoad({ filter: /./, namespace: name }, () => ({ contents }));
+    }
+  },
+};
 
 const bundles = {
   "extension.js": { ...node, entryPoints: ["src/extension/activate.ts"], banner: { js: MODULE_URL } },
   "engine.js": { ...node, entryPoints: ["src/app/index.ts"], banner: { js: MODULE_URL } },
   "parse-worker.js": { ...node, entryPoints: ["src/code/parse-worker.ts"], banner: { js: MODULE_URL } },
+  "index-worker.js": { ...node, entryPoints: ["src/code/index-worker.ts"], banner: { js: MODULE_URL } },
+  "embed-worker.js": {
+    ...node,
+    entryPoints: ["src/code/embedding/embed-worker.ts"],
+    banner: { js: MODULE_URL },
+    plugins: [webOnnx],
+  },
   "cli.js": { ...node, entryPoints: ["src/cli/main.ts"], banner: { js: `#!/usr/bin/env node\n${MODULE_URL}` } },
   "webview.js": {
     ...common,

@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     // The default leaves a core idle, which on two cores means one file at a time.
     maxWorkers: "100%",
+    globalSetup: "test/support/private-home.ts",
     projects: [
       {
         test: {

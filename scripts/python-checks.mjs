@@ -11,7 +11,13 @@ const PYTHON_CHECKERS = {
   programs: ["ruff", "mypy"],
 };
 
-const SHIPPED_PYTHON_FOLDERS = ["src/process/toolchain/templates", "src/verify/python", "stages"];
+const SHIPPED_PYTHON_FOLDERS = [
+  "src/process/toolchain/templates",
+  "src/verify/python",
+  "src/verify/mutation/templates",
+  "src/verify/ucagent/templates",
+  "stages",
+];
 
 /** Lints all Python in the repository and checks its formatting. */
 export async function runRuff() {

@@ -1,4 +1,4 @@
-// Copies what the bundles load at run time but cannot contain: grammars and ripgrep.
+// Copies what the bundles load at run time but cannot contain: grammars, the ONNX runtime and ripgrep.
 import { copyFile, mkdir, rename, stat } from "node:fs/promises";
 import { createRequire } from "node:module";
 import path from "node:path";
@@ -14,13 +14,20 @@ const GRAMMAR_FILES = [
   "tree-sitter-systemverilog/tree-sitter-systemverilog.wasm",
 ];
 
+const ONNX_FILES = ["mjs", "wasm"].map((extension) => `onnxruntime-web/ort-wasm-simd-threaded.${extension}`);
+
 /**
- * Fills `distDir/grammars` and `distDir/ripgrep`, leaving files that are already current.
+ * Fills `distDir/grammars`, `distDir/onnx` and `distDir/ripgrep`, leaving files that are already current.
  * @param {string} distDir
  */
 export async function copyRuntimeAssets(distDir) {
   for (const file of GRAMMAR_FILES) {
     await copyIfChanged(resolve(file), path.join(distDir, "grammars", path.basename(file)));
+  }
+  // The runtime must be the very version that Transformers.js was bundled with.
+  const besideTransformers = createRequire(resolve("@huggingface/transformers"));
+  for (const file of ONNX_FILES) {
+    await copyIfChanged(besideTransformers.resolve(file), path.join(distDir, "onnx", path.basename(file)));
   }
   // The folder names the platform, so that a package built elsewhere never runs a foreign binary.
   const platform = `${process.platform}-${process.arch}`;

@@ -26,6 +26,7 @@ const STEPS = [
   { title: "Types", quick: true, run: () => tool("tsc", "-p", ".") },
   { title: "Types of the webview", quick: true, run: () => tool("tsc", "-p", "src/webview") },
   { title: "Types of the scripts", quick: true, run: () => tool("tsc", "-p", "scripts") },
+  { title: "Types of the benchmarks", quick: true, run: () => tool("tsc", "-p", "bench") },
   { title: "Import rules", quick: true, run: () => tool("depcruise", "src") },
   { title: "Unused code", run: () => tool("knip") },
   { title: "Ruff", run: runRuff },

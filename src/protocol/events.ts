@@ -28,6 +28,10 @@ const messageSchema = z.object({
 });
 export type Message = z.infer<typeof messageSchema>;
 
+/** How much of the model's window the conversation fills. */
+const contextSchema = z.object({ tokens: z.number(), window: z.number() });
+export type ContextUse = z.infer<typeof contextSchema>;
+
 /** Every run emits `start`, then one `complete` or `error`. `message` and `part` add or replace by id. */
 export const eventBodySchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("start"), runId: z.string(), mode: modeSchema, title: z.string(), ...ownerSchema.shape }),
@@ -35,6 +39,7 @@ export const eventBodySchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("part"), part: partSchema }),
   z.object({ type: z.literal("delta"), partId: z.string(), text: z.string() }),
   z.object({ type: z.literal("status"), status: z.enum(["busy", "retry"]), detail: z.string().optional() }),
+  z.object({ type: z.literal("context"), context: contextSchema }),
   z.object({
     type: z.literal("complete"),
     runId: z.string(),

@@ -27,3 +27,16 @@ export function outcomeOf(findings: readonly Pick<Finding, "verdict">[], finishe
   if (findings.some((finding) => finding.verdict === "confirmed")) return "bug";
   return finished && findings.length === 0 ? "clean" : "inconclusive";
 }
+
+/** What a finding's input or test does on today's source. A replay that cannot tell throws a `UserError` instead. */
+export interface Replayed {
+  status: "present" | "fixed";
+  message: string;
+  /** The sanitizer's report, or the test's log. */
+  details?: string;
+}
+
+export interface ReplayReport extends Replayed {
+  /** As it was saved. */
+  finding: Finding;
+}

@@ -27,6 +27,14 @@ const todoItemSchema: z.ZodType<TodoItem> = z.object({
   children: z.lazy(() => z.array(todoItemSchema)).optional(),
 });
 
+/** How far a question to the user has come. `failed`: it was approved, and then could not be done. */
+const decisionSchema = z.enum(["waiting", "approved", "rejected", "unanswered", "failed", "undone"]);
+export type Decision = z.infer<typeof decisionSchema>;
+
+/** `unproven`: the finding no longer replays, or could not be replayed, and that alone shows too little. */
+const fixStatusSchema = z.enum(["fixed", "not_fixed", "unproven"]);
+export type FixStatus = z.infer<typeof fixStatusSchema>;
+
 /** A richer way to show a Part. The Part's own fields always make sense without it. */
 const viewSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("finding"), finding: findingSchema }),
@@ -34,8 +42,40 @@ const viewSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("error"), action: z.enum(ERROR_ACTIONS).optional() }),
   z.object({ kind: z.literal("notice") }),
   z.object({ kind: z.literal("compaction"), summary: z.string() }),
+  z.object({
+    kind: z.literal("edit"),
+    decision: decisionSchema,
+    file: z.string(),
+    /** The hunks of a unified diff. */
+    diff: z.string(),
+    /** The names under which the session keeps the file's two versions. A new file has no `before`. */
+    before: z.string().optional(),
+    after: z.string(),
+  }),
+  z.object({
+    kind: z.literal("approval"),
+    decision: decisionSchema,
+    title: z.string(),
+    detail: z.string(),
+    /** What Always and Never would cover, where that is more than `detail`. */
+    covers: z.string().optional(),
+    /** The decision holds for every later time too. */
+    remembered: z.boolean().optional(),
+  }),
+  z.object({
+    kind: z.literal("fix"),
+    status: fixStatusSchema,
+    finding: findingSchema,
+    /** The folders of the findings that the check was the first to find. */
+    fresh: z.array(z.string()).optional(),
+    /** A command has changed what the finding's replay rests on. */
+    tampered: z.boolean().optional(),
+  }),
+  // This turn takes the place of the run `replaces` and of all after it, which the model no longer sees.
+  z.object({ kind: z.literal("resend"), replaces: z.string() }),
 ]);
 export type View = z.infer<typeof viewSchema>;
+export type ViewOf<Kind extends View["kind"]> = Extract<View, { kind: Kind }>;
 
 const toolResultSchema = z.object({
   success: z.boolean(),

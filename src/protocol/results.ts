@@ -1,6 +1,7 @@
 import type { Usage } from "./events";
+import type { Finding, Outcome } from "./findings";
 import type { FuzzReport } from "./fuzz";
-import type { Part } from "./parts";
+import type { FixStatus, Part } from "./parts";
 import type { VerifyReport } from "./verify";
 
 /** What every run's result carries. `model` is `PROVIDER/NAME`, or `none` for a run by rule. */
@@ -12,5 +13,24 @@ export interface RunFacts {
 
 export type FuzzResult = FuzzReport & RunFacts;
 export type VerifyResult = VerifyReport & RunFacts;
-/** `unfinished` says why the turn ended without a whole answer, if it did. */
-export type AskResult = { text: string; unfinished?: string; parts: Part[] } & RunFacts;
+
+/** What the evidence after the last edit says of a finding. No model has a say in it. */
+export interface FixVerdict {
+  status: FixStatus;
+  finding: Finding;
+  /** The evidence, in Markdown. */
+  reason: string;
+  /** What the fresh run found that was not there before the edits. */
+  fresh?: Finding[];
+}
+
+export interface ChatReport {
+  text: string;
+  /** Why the turn ended without a whole answer, or left something undone for want of an approval. */
+  unfinished?: string;
+  /** Where the turn fuzzed, verified or checked a fix: how the code stands at its end. */
+  outcome?: Outcome;
+  fixes?: FixVerdict[];
+}
+
+export type AskResult = ChatReport & { parts: Part[] } & RunFacts;

@@ -1,4 +1,4 @@
-import type { EventBody, Message } from "./events";
+import type { ContextUse, EventBody, Message } from "./events";
 import type { Part } from "./parts";
 
 export interface SessionInfo {
@@ -16,6 +16,8 @@ export interface SessionState {
   /** While the status is `retry`: why, and for how long. */
   statusDetail: string | undefined;
   running: Extract<EventBody, { type: "start" }> | undefined;
+  /** As of the chat's latest reply. */
+  context?: ContextUse | undefined;
   messages: Map<string, Message>;
   parts: Map<string, Part>;
 }
@@ -34,12 +36,14 @@ export function toSnapshot(info: SessionInfo, state: SessionState): SessionSnaps
   return { ...info, ...state, messages: [...state.messages.values()], parts: [...state.parts.values()] };
 }
 
-export function fromSnapshot({ seq, status, statusDetail, running, messages, parts }: SessionSnapshot): SessionState {
+export function fromSnapshot(snapshot: SessionSnapshot): SessionState {
+  const { seq, status, statusDetail, running, context, messages, parts } = snapshot;
   return {
     seq,
     status,
     statusDetail,
     running,
+    context,
     messages: new Map(messages.map((message) => [message.id, message])),
     parts: new Map(parts.map((part) => [part.id, part])),
   };
@@ -68,6 +72,9 @@ export function applyEvent(state: SessionState, event: EventBody): void {
     }
     case "status":
       Object.assign(state, { status: event.status, statusDetail: event.detail });
+      break;
+    case "context":
+      state.context = event.context;
       break;
     case "complete":
     case "error":

@@ -1,15 +1,20 @@
-import { appendFileSync, mkdirSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { messageOf, UserError } from "../protocol/errors";
 import { eventBodySchema } from "../protocol/events";
+import { parseJson } from "../protocol/json";
 import { modelMessageSchema } from "../protocol/transcript";
+import { knownSecrets, redact, redactedJson } from "./secrets";
 
 const FORMAT = "faultline-session";
 const VERSION = 1;
 const FLUSH_MS = 250;
 const HEADER_BYTES = 16_384;
+const HEADER_START = `{"format":"${FORMAT}","version":${VERSION},`;
+/** A reply that stops inside what may be a key is held back this many times, to be struck out whole. */
+const MAX_HOLDS = 2;
 
 const versionSchema = z.object({ format: z.literal(FORMAT), version: z.number() });
 const headerSchema = z.object({
@@ -29,22 +34,23 @@ const recordSchema = z.union([
 ]);
 export type SessionRecord = z.infer<typeof recordSchema>;
 
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
-
 function parseHeader(file: string, line: string): SessionHeader {
-  const value = parseLine(line);
+  const value = parseJson(line);
   if ((versionSchema.safeParse(value).data?.version ?? VERSION) > VERSION) {
     throw new UserError(`${file} was written by a newer Faultline. Update Faultline to open it.`);
   }
   const header = headerSchema.safeParse(value);
-  if (!header.success) throw new UserError(`${file} has lost its first line and cannot be opened. Start a new chat.`);
-  return header.data;
+  if (header.success) return header.data;
+  if (!HEADER_START.startsWith(line.slice(0, HEADER_START.length))) {
+    throw new UserError(`${file} has lost its first line and cannot be opened. Start a new chat.`);
+  }
+  // It was cut inside its header, and belongs to no project.
+  return { id: path.basename(file, ".jsonl"), title: "Untitled", project: { name: "", root: "" }, createdAt: 0 };
+}
+
+function endsInsideKey(record: SessionRecord | undefined): boolean {
+  const lastWord = record?.type === "delta" ? /[\w-]+$/.exec(record.text.slice(-256))?.[0] : undefined;
+  return lastWord !== undefined && knownSecrets().some((secret) => secret.startsWith(lastWord));
 }
 
 export async function readHeader(file: string): Promise<SessionHeader> {
@@ -57,10 +63,12 @@ export async function readHeader(file: string): Promise<SessionHeader> {
   }
 }
 
-/** One session on disk: a header line, then one JSON record a line. Nothing written is ever changed. */
+/** One session on disk: a header line, then one JSON record a line. Nothing written is ever changed, and no key is written. */
 export class SessionLog {
   private pending: SessionRecord[] = [];
   private timer: NodeJS.Timeout | undefined;
+  /** What a failed write left over. It goes first next time, so that nothing is lost or stored twice. */
+  private unwritten = Buffer.alloc(0);
 
   /** `lead` goes before the next records: the header of a new file, or the line end that a cut one lacks. */
   private constructor(
@@ -70,7 +78,9 @@ export class SessionLog {
 
   /** The file appears with the first record, so a session that is never used leaves nothing behind. */
   static create(file: string, header: SessionHeader): SessionLog {
-    return new SessionLog(file, `${JSON.stringify({ format: FORMAT, version: VERSION, ...header })}\n`);
+    // Nothing is struck out of the project's path, by which the session is found.
+    const first = { format: FORMAT, version: VERSION, ...header, title: redact(header.title) };
+    return new SessionLog(file, `${JSON.stringify(first)}\n`);
   }
 
   /** Passes over a line that was cut short, and keeps all the others. */
@@ -80,7 +90,7 @@ export class SessionLog {
     return {
       log: new SessionLog(file, text.endsWith("\n") ? "" : "\n"),
       header: parseHeader(file, first),
-      records: lines.flatMap((line) => recordSchema.safeParse(parseLine(line)).data ?? []),
+      records: lines.flatMap((line) => recordSchema.safeParse(parseJson(line)).data ?? []),
     };
   }
 
@@ -92,31 +102,45 @@ export class SessionLog {
     } else {
       this.pending.push(record);
     }
-    this.timer ??= setTimeout(() => {
-      try {
-        this.flush();
-      } catch {
-        // The records stay pending, and the flush at the end of the run reports the failure.
-      }
-    }, FLUSH_MS);
+    this.timer ??= this.flushLater(0);
   }
 
   flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (this.pending.length === 0) return;
-    const lines = this.pending.map((record) => `${JSON.stringify(record)}\n`).join("");
+    if (this.pending.length > 0) {
+      const lines = this.pending.map((record) => `${redactedJson(record)}\n`).join("");
+      this.unwritten = Buffer.concat([this.unwritten, Buffer.from(this.lead + lines)]);
+      this.lead = "";
+      this.pending = [];
+    }
     try {
-      mkdirSync(path.dirname(this.file), { recursive: true, mode: 0o700 });
-      appendFileSync(this.file, this.lead + lines, { mode: 0o600 });
+      if (this.unwritten.length > 0) this.write();
     } catch (error) {
-      // The write may have stopped inside a line.
-      this.lead ||= "\n";
       throw new UserError(
         `The session could not be saved (${messageOf(error)}). Free some space, or set FAULTLINE_HOME to a folder that you can write to.`,
       );
     }
-    this.lead = "";
-    this.pending = [];
+  }
+
+  private write(): void {
+    mkdirSync(path.dirname(this.file), { recursive: true, mode: 0o700 });
+    const descriptor = openSync(this.file, "a", 0o600);
+    try {
+      while (this.unwritten.length > 0) this.unwritten = this.unwritten.subarray(writeSync(descriptor, this.unwritten));
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  private flushLater(holds: number): NodeJS.Timeout {
+    return setTimeout(() => {
+      try {
+        if (holds < MAX_HOLDS && endsInsideKey(this.pending.at(-1))) this.timer = this.flushLater(holds + 1);
+        else this.flush();
+      } catch {
+        // The records are kept, and the flush at the end of the run reports the failure.
+      }
+    }, FLUSH_MS);
   }
 }

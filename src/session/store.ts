@@ -1,8 +1,8 @@
-import { readdir, stat } from "node:fs/promises";
+import { readdir, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { codeOf, UserError } from "../protocol/errors";
 import type { SessionInfo } from "../protocol/session-state";
-import { type EventListener, Session } from "./session";
+import { type EventListener, readTitle, Session } from "./session";
 import { readHeader } from "./session-log";
 import { endAbandonedRun } from "./settle";
 
@@ -27,7 +27,8 @@ export class SessionStore {
     const session = await Session.open(this.folder, id, this.listener);
     if (!session) throw new UserError(`There is no session "${id}". Check the id, or leave it out to start a new one.`);
     const { root } = session.info.project;
-    if (root !== this.project.root)
+    // One that was cut inside its header names no project.
+    if (root && root !== this.project.root)
       throw new UserError(`The session "${id}" belongs to ${root}. Carry it on from there.`);
     endAbandonedRun(session);
     return session;
@@ -44,9 +45,17 @@ export class SessionStore {
       const file = path.join(this.folder, name);
       // One unreadable file must not hide the rest. Opening it by its id says what is wrong.
       const header = await readHeader(file).catch(() => undefined);
-      if (header?.project.root === this.project.root)
-        sessions.push({ ...header, updatedAt: (await stat(file)).mtimeMs });
+      if (header?.project.root !== this.project.root) continue;
+      sessions.push({ ...header, title: await readTitle(this.folder, header), updatedAt: (await stat(file)).mtimeMs });
     }
     return sessions.sort((a, b) => b.updatedAt - a.updatedAt);
+  }
+
+  /** Deletes a session, with its tools' output and its versions of edited files. */
+  async delete(id: string): Promise<void> {
+    const session = await this.open(id);
+    if (session.state.running) throw new UserError("That chat is still working. Stop it first.");
+    await rm(session.path(), { recursive: true, force: true });
+    await rm(`${session.path()}.jsonl`);
   }
 }

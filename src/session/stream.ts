@@ -1,4 +1,5 @@
 import { isCancelled, messageOf } from "../protocol/errors";
+import type { Usage } from "../protocol/events";
 import type { PartBody, ToolResult, View } from "../protocol/parts";
 import { newId, type Session } from "./session";
 
@@ -17,6 +18,8 @@ interface Origin {
 export interface ToolActivity {
   /** Writes to the call's child session. */
   readonly child: Stream;
+  /** Writes Parts that show under the call's own. */
+  readonly nested: Stream;
   start(): void;
   /**
    * Shows the result with its summary cut to `limit` characters, and stores the rest in the child session.
@@ -63,6 +66,12 @@ export class Stream {
     this.session.emit({ type: "delta", partId: this.idOf(key), text });
   }
 
+  /** Shows what the run has used so far. */
+  showUsage(usage: Usage): void {
+    const message = this.session.state.messages.get(this.origin.messageId);
+    if (message) this.session.emit({ type: "message", message: { ...message, usage: { ...usage } } });
+  }
+
   /** A stream whose Parts nest under the Part with this key. Its keys are its own. */
   under(key: string): Stream {
     return new Stream(this.session, { ...this.origin, parentId: this.idOf(key) });
@@ -75,6 +84,7 @@ export class Stream {
     this.put(key, { ...base, state: "pending" });
     return {
       child,
+      nested: this.under(key),
       start: () => this.put(key, { ...base, state: "running" }),
       finish: (result, limit) => {
         const { success, data } = result;
@@ -112,7 +122,8 @@ export class Stream {
     }
   }
 
-  private idOf(key: string): string {
+  /** The id of the Part with this key. */
+  idOf(key: string): string {
     return `${this.origin.parentId ?? this.origin.runId}/${key}`;
   }
 

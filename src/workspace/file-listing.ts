@@ -58,20 +58,24 @@ export interface ListingOptions {
   /** Also list what `.gitignore` and `.ignore` files leave out, such as generated headers. */
   includeIgnored?: boolean;
   signal?: AbortSignal | undefined;
+  /** Told of each folder, link and file of rules before it is read. While none of them changes, nor does the list. */
+  consulted?(absolute: string): void;
 }
 
 /** Absolute paths of the files under `root`. Links to folders are not followed; links to files are if `mayFollow`. */
 export async function listFolder(
   root: string,
   mayFollow: (target: string) => boolean,
-  { includeIgnored, signal }: ListingOptions,
+  { includeIgnored, signal, consulted }: ListingOptions,
 ): Promise<string[]> {
   const files: string[] = [];
   const visit = async (folder: string, outer: readonly Scope[]): Promise<void> => {
     signal?.throwIfAborted();
+    consulted?.(folder);
     const entries: Dirent[] = await readdir(folder, { withFileTypes: true }).catch(() => []);
     const ruleFiles = entries.filter((entry) => !includeIgnored && entry.isFile() && IGNORE_FILES.includes(entry.name));
     const rulePaths = ruleFiles.map((entry) => path.join(folder, entry.name));
+    for (const file of rulePaths) consulted?.(file);
     // Case counts: `*.s` is compiler output, and `start.S` is source.
     const scopes = rulePaths.length
       ? [...outer, { folder, rules: readIgnoreRules(rulePaths, { ignorecase: false }) }]
@@ -82,6 +86,7 @@ export async function listFolder(
       if (entry.isDirectory()) await visit(file, scopes);
       else if (entry.isFile()) files.push(file);
       else if (entry.isSymbolicLink()) {
+        consulted?.(file);
         const target = await linkedFile(file);
         if (target && mayFollow(target)) files.push(file);
       }

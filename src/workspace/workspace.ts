@@ -4,33 +4,13 @@ import type { Ignore } from "ignore";
 import { UserError } from "../protocol/errors";
 import type { Host } from "../protocol/host";
 import { type ListingOptions, listFolder, readIgnoreRules, toPosix } from "./file-listing";
+import { isKeyFile, SECRET_FILES } from "./secret-files";
 import { writeAtomic } from "./stored-files";
 import { normaliseLineEnds, readText } from "./text";
 
 const STATE_FOLDER = ".faultline";
 const STATE_IGNORES = "# Builds and checkpoints. Harnesses, corpora and findings are worth keeping.\nbuild/\nruns/\n";
 const MAX_LINK_DEPTH = 40;
-
-const SECRET_FILES = [
-  ".env",
-  ".env.*",
-  "!.env.example",
-  "*.pem",
-  "*.key",
-  "*.p12",
-  "*.pfx",
-  "id_rsa",
-  "id_dsa",
-  "id_ecdsa",
-  "id_ed25519",
-  ".netrc",
-  ".npmrc",
-  ".pypirc",
-  ".git",
-  ".git-credentials",
-  ".ssh",
-  ".aws",
-];
 
 /** Whether `file` is `folder` or lies under it. Compares the paths as they are written. */
 export function isInside(folder: string, file: string): boolean {
@@ -87,7 +67,7 @@ export class Workspace {
     const absolute = this.absolute(file);
     const target = realPath(absolute);
     if (!this.contains(target)) throw new UserError(`${file} is outside the workspace. Use a path inside it.`);
-    if (this.isWithheld(absolute) || this.isWithheld(target)) {
+    if (this.isWithheld(absolute)) {
       throw new UserError(`${file} is withheld from models, as a secret or by .faultlineignore. Go on without it.`);
     }
     return absolute;
@@ -97,13 +77,20 @@ export class Workspace {
     return this.roots.some((root) => isInside(root, absolute));
   }
 
-  /** Secrets, and what a root's `.faultlineignore` lists, are shown to no model. */
+  /** Secrets, and what a root's `.faultlineignore` lists, are shown to no model. Nor is a link to one of them. */
   isWithheld(absolute: string): boolean {
-    return this.withholds(absolute, this.withheldRules());
+    return [absolute, realPath(absolute)].some(this.withheldTest());
+  }
+
+  /** `isWithheld` for many paths: by the rules as they are now, and following no link. A folder's path ends in a slash. */
+  withheldTest(): (absolute: string) => boolean {
+    const rules = this.withheldRules();
+    return (absolute) => this.withholds(absolute, rules);
   }
 
   /** Every file that is neither ignored nor withheld, as sorted relative paths. */
   async listFiles(options: ListingOptions = {}): Promise<string[]> {
+    for (const root of this.roots) options.consulted?.(path.join(root, ".faultlineignore"));
     const rules = this.withheldRules();
     const mayFollow = (target: string): boolean => this.contains(target) && !this.withholds(target, rules);
     const listed = await Promise.all(this.roots.map((root) => listFolder(root, mayFollow, options)));
@@ -134,10 +121,12 @@ export class Workspace {
   }
 
   private withholds(absolute: string, rulesByRoot: readonly (readonly [string, Ignore])[]): boolean {
-    return rulesByRoot.some(
-      ([root, rules]) =>
-        absolute !== root && isInside(root, absolute) && rules.ignores(toPosix(path.relative(root, absolute))),
-    );
+    if (isKeyFile(absolute)) return true;
+    return rulesByRoot.some(([root, rules]) => {
+      const relative = toPosix(path.relative(root, absolute));
+      const slash = absolute.endsWith("/") ? "/" : "";
+      return relative !== "" && isInside(root, absolute) && rules.ignores(relative + slash);
+    });
   }
 
   private withheldRules(): (readonly [string, Ignore])[] {

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { rememberSecret } from "../../src/session/secrets";
 import type { Session } from "../../src/session/session";
 import { SessionStore } from "../../src/session/store";
 import { readToolOutput, Stream } from "../../src/session/stream";
@@ -34,6 +35,19 @@ test("a session opens with all six kinds of Part, its transcript and its event c
   expect(opened.transcript).toEqual([{ role: "user", text: "Hi" }]);
 });
 
+test("a title holds no part of a key that it was cut inside", () => {
+  expect(setUp(`${"word ".repeat(11)}sk-ant-${"a".repeat(40)}`).session.info.title).toMatch(/word \[redacted\]$/);
+});
+
+test("a session is still found when a password is also the name of its project's folder", async () => {
+  rememberSecret("Project-Falcon");
+  const store = new SessionStore(tempFolder(), "/work/Project-Falcon", () => {});
+  const session = store.create("Hello");
+  session.saveTranscript([]);
+  session.flush();
+  expect(await store.list()).toMatchObject([{ id: session.id }]);
+});
+
 test("compacting the transcript only adds to the file", async () => {
   const { store, session, file } = setUp();
   session.saveTranscript([{ role: "user", text: "the original words" }]);
@@ -51,7 +65,7 @@ test("a file cut at any byte opens with every record before the cut, and takes m
   for (const text of said) stream.say(text);
   session.flush();
   const bytes = readFileSync(file);
-  for (let length = bytes.indexOf("\n"); length <= bytes.length; length++) {
+  for (let length = 0; length <= bytes.length; length++) {
     writeFileSync(file, bytes.subarray(0, length));
     const whole =
       bytes
@@ -61,7 +75,7 @@ test("a file cut at any byte opens with every record before the cut, and takes m
     const opened = await store.open(session.id);
     new Stream(opened, { runId: "later", messageId: "reply" }).say("more");
     opened.flush();
-    expect(texts(await store.open(session.id))).toEqual([...said.slice(0, whole), "more"]);
+    expect(texts(await store.open(session.id))).toEqual([...said.slice(0, Math.max(whole, 0)), "more"]);
   }
 });
 

@@ -4,6 +4,8 @@ import { FileCheckpointer } from "../../src/agent/checkpointer";
 import { emptyUsage } from "../../src/agent/generate";
 import { CodeIndex } from "../../src/code/code-index";
 import { createModel } from "../../src/model/providers";
+import { NO_SANDBOX } from "../../src/process/sandbox";
+import { surveyWorkspace } from "../../src/process/sandbox/confinement";
 import { CancelledError } from "../../src/protocol/errors";
 import type { SessionEvent } from "../../src/protocol/events";
 import type { Host } from "../../src/protocol/host";
@@ -80,7 +82,10 @@ export function testRun(root: string, options: TestRunOptions = {}): TestRun {
     stream: new Stream(session, { runId: id, messageId: "reply" }),
     usage: emptyUsage(),
     signal: controller.signal,
-    sandbox: settings.sandbox,
+    sandbox: settings.sandbox && {
+      survey: () => surveyWorkspace(workspace, Boolean(config)),
+      allowUnconfined: () => Promise.reject(new Error(NO_SANDBOX)),
+    },
     events,
     parts: () => [...session.state.parts.values()],
     cancel,

@@ -7,8 +7,9 @@ import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:f
 import { userInfo } from "node:os";
 import path from "node:path";
 import { execa } from "execa";
+import { assetPath } from "../../src/workspace/locations";
 
-const DOWNLOADS = path.resolve(import.meta.dirname, "../../.cache/third-party");
+const DOWNLOADS = assetPath(".cache/third-party");
 
 /** Every Debian mirror carries several releases, so any Debian machine can test the same code. */
 const DEBIAN_RELEASE = "bookworm";
