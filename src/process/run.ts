@@ -4,14 +4,18 @@ import { execa } from "execa";
 import which from "which";
 import { UserError } from "../protocol/errors";
 import { BoundedOutput } from "./bounded-output";
-import { findSandbox, sandboxArguments } from "./sandbox";
+import { environmentFor } from "./environment";
+import { refuseFullDisk } from "./full-disk";
+import type { Launch } from "./launch";
+import { defaultLimits, type Limits, watchLimits, withKernelLimits } from "./limits";
+import { killGroup, killStrays, newMark, tieToHost } from "./orphans";
+import { confine, type Sandbox } from "./sandbox";
 
 const DEFAULT_OUTPUT_LIMIT = 1024 * 1024;
 const MAX_LINE_LENGTH = 1024 * 1024;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 /** How long to wait for output after a program has ended, in case something that left its group holds the pipe. */
 const DRAIN_MS = 2000;
-const SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)/i;
 
 export interface ProcessSpec {
   command: string;
@@ -22,12 +26,19 @@ export interface ProcessSpec {
   input?: string | Uint8Array;
   timeoutMs: number;
   signal?: AbortSignal | undefined;
-  /** Absolute paths that it reads, besides the system's own. */
+  /**
+   * Absolute paths that it reads. In the sandbox the home and temporary folders are empty but for these, the
+   * workspace, the toolchains on PATH, and the paths in its arguments.
+   */
   reads: readonly string[];
   /** Absolute paths that it changes. In the sandbox it can change no others, and missing ones are made as folders. */
   writes: readonly string[];
   /** For code from the workspace or a model, and for its builds: pass the run's `sandbox`. */
-  sandbox?: boolean;
+  sandbox?: Sandbox;
+  /** Lets it make symbolic links in the sandbox. Faultline must then confine each path that it reads there. */
+  makesLinks?: boolean;
+  /** For a program that is given `sandbox`, whether that is on or off. */
+  limits?: Partial<Limits>;
   /** Characters kept of each of stdout and stderr, from both ends. 1 MiB by default. */
   outputLimit?: number;
   /** Sees every line as it comes, including those that the limit drops. */
@@ -39,30 +50,12 @@ export interface ProcessResult {
   exitCode: number | undefined;
   signal: string | undefined;
   timedOut: boolean;
+  /** The limit that it was ended for, which the last line of `stderr` also names. */
+  exceeded?: "memory" | "processes" | undefined;
   stdout: string;
   stderr: string;
   truncated: boolean;
   durationMs: number;
-}
-
-const liveGroups = new Set<number>();
-
-function killGroup(pid: number): void {
-  try {
-    process.kill(process.platform === "win32" ? pid : -pid, "SIGKILL");
-  } catch {
-    // It has already gone.
-  }
-}
-
-process.once("exit", () => {
-  for (const pid of liveGroups) killGroup(pid);
-});
-
-function environment(added: ProcessSpec["env"]): Record<string, string> {
-  const inherited = Object.entries(process.env).filter(([name]) => !SECRET_VARIABLE.test(name));
-  const merged = Object.entries({ ...Object.fromEntries(inherited), ...added });
-  return Object.fromEntries(merged.filter((entry): entry is [string, string] => entry[1] !== undefined));
 }
 
 function collect(stream: Readable, limit: number, onLine: ((line: string) => void) | undefined): BoundedOutput {
@@ -80,37 +73,51 @@ function collect(stream: Readable, limit: number, onLine: ((line: string) => voi
   return output;
 }
 
-/**
- * Runs a program, without a shell, and ends everything that it started. A failure or a time-out is a result;
- * it throws only when cancelled, or when the program cannot be started.
- */
-export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
-  const { cwd, signal, onLine, outputLimit = DEFAULT_OUTPUT_LIMIT } = spec;
-  const env = environment(spec.env);
-  const named = /[\\/]/.test(spec.command) ? path.resolve(cwd, spec.command) : spec.command;
+async function planLaunch(spec: ProcessSpec, env: Record<string, string>, limits: Limits): Promise<Launch> {
+  const named = /[\\/]/.test(spec.command) ? path.resolve(spec.cwd, spec.command) : spec.command;
   const program = await which(named, { nothrow: true, path: env.PATH });
   if (!program)
     throw new UserError(`${spec.command} was not found or is not executable. Install it, or check its path.`);
-  const bwrap = spec.sandbox ? await findSandbox() : undefined;
+  const plain = { command: program, args: spec.args };
+  if (spec.sandbox === undefined || process.platform === "win32") return plain;
+  if (spec.sandbox === false) return withKernelLimits(plain, limits, { ownUser: false });
+  return confine({ ...spec, program, env }, spec.sandbox, limits);
+}
+
+/**
+ * Runs a program, without a shell, and ends everything that it started. A failure or a time-out is a result;
+ * it throws only when cancelled, when the program cannot be started, or when the disk is full.
+ */
+export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
+  const { cwd, signal, onLine, outputLimit = DEFAULT_OUTPUT_LIMIT } = spec;
+  const env = environmentFor(spec.env);
+  const limits = { ...defaultLimits(), ...spec.limits };
+  const launch = await planLaunch(spec, env, limits);
   signal?.throwIfAborted();
 
-  const args = bwrap ? [...sandboxArguments(spec), program, ...spec.args] : spec.args;
-  const child = execa(bwrap ?? program, args, {
+  const mark = newMark();
+  const child = execa(launch.command, launch.args, {
     cwd,
-    env,
+    env: { ...env, ...launch.env, ...mark },
     extendEnv: false,
     detached: process.platform !== "win32",
     buffer: false,
     reject: false,
-    ...(spec.input === undefined ? { stdin: "ignore" } : { input: spec.input }),
+    stdio: [spec.input === undefined ? "ignore" : "pipe", "pipe", "pipe", launch.fd3 ?? "ignore"],
+    ...(spec.input !== undefined && { input: spec.input }),
   });
   const { pid } = child;
   if (pid === undefined) throw new UserError(`${spec.command} could not be started: ${(await child).originalMessage}`);
+  const untie = tieToHost(pid);
 
   const stdout = collect(child.stdout, outputLimit, onLine && ((line) => onLine(line, "stdout")));
   const stderr = collect(child.stderr, outputLimit, onLine && ((line) => onLine(line, "stderr")));
-  const kill = (): void => killGroup(pid);
+  const kill = (): void => {
+    killGroup(pid);
+    killStrays(mark);
+  };
   let timedOut = false;
+  let exceeded: ProcessResult["exceeded"];
   let timer = setTimeout(
     () => {
       timedOut = true;
@@ -118,12 +125,22 @@ export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
     },
     Math.min(spec.timeoutMs, MAX_TIMER_MS),
   );
-  liveGroups.add(pid);
+  const stopWatching =
+    spec.sandbox === undefined
+      ? undefined
+      : watchLimits(pid, limits, (limit, message) => {
+          exceeded = limit;
+          stderr.add(`\n${message}\n`);
+          kill();
+        });
   signal?.addEventListener("abort", kill);
   child.once("exit", () => {
-    kill();
+    killGroup(pid);
+    untie();
+    stopWatching?.();
     clearTimeout(timer);
     timer = setTimeout(() => {
+      killStrays(mark);
       child.stdout.destroy();
       child.stderr.destroy();
     }, DRAIN_MS);
@@ -131,13 +148,14 @@ export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
 
   const ended = await child;
   clearTimeout(timer);
-  liveGroups.delete(pid);
   signal?.removeEventListener("abort", kill);
   signal?.throwIfAborted();
+  if (ended.exitCode !== 0) refuseFullDisk(stderr.toString(), spec.writes);
   return {
     exitCode: ended.exitCode,
     signal: ended.signal,
     timedOut,
+    exceeded,
     stdout: stdout.toString(),
     stderr: stderr.toString(),
     truncated: stdout.truncated || stderr.truncated,

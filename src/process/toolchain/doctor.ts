@@ -4,14 +4,17 @@ import { searchClang } from "./clang";
 import { commandLine, followRecipes, type InstallOptions, planInstall } from "./install";
 import { findProgram, type Machine, thisMachine } from "./machine";
 import { describeProblem, type Needs, type Search } from "./search";
-import { searchSimulation } from "./simulation";
+import { ICARUS_ENVIRONMENT, SIMULATION_ENVIRONMENT, searchSimulation } from "./simulation";
 import { tryClang, trySimulation } from "./trials";
 
 /** A new clang can turn out to lack a part that could not be named before it was there. */
 const INSTALL_ROUNDS = 2;
 
+/** A tool that works may still lack a part that is worth installing. */
+type Examined = Search<string> & { wants?: Needs };
+
 const CHECKS: (Pick<ToolCheck, "id" | "title"> & {
-  run: (machine: Machine) => Promise<Search<string>>;
+  run: (machine: Machine) => Promise<Examined>;
 })[] = [
   { id: "clang", title: "Fuzzing", run: checkClang },
   { id: "simulation", title: "Simulation", run: checkSimulation },
@@ -44,13 +47,13 @@ async function examine(machine: Machine) {
     CHECKS.map(async ({ id, title, run }) => ({ id, title, result: await run(machine) })),
   );
   const checks = results.map(({ id, title, result }): ToolCheck => {
-    if ("found" in result) return { id, title, ok: true, detail: result.found };
-    const { problem } = result;
-    if ("needs" in problem) {
-      needs.packages.push(...(problem.needs.packages ?? []));
-      needs.environments.push(...(problem.needs.environments ?? []));
+    const lacking = "problem" in result && "needs" in result.problem ? [result.problem.needs] : [];
+    for (const each of [...lacking, result.wants]) {
+      needs.packages.push(...(each?.packages ?? []));
+      needs.environments.push(...(each?.environments ?? []));
     }
-    return { id, title, ok: false, detail: describeProblem(problem, machine) };
+    if ("found" in result) return { id, title, ok: true, detail: result.found };
+    return { id, title, ok: false, detail: describeProblem(result.problem, machine) };
   });
 
   const recipes = await planInstall(needs, machine);
@@ -73,13 +76,24 @@ async function checkClang(machine: Machine): Promise<Search<string>> {
   return { found: `clang ${clang.version} (${clang.clang}) with libFuzzer, ASan and llvm-cov` };
 }
 
-async function checkSimulation(machine: Machine): Promise<Search<string>> {
+async function checkSimulation(machine: Machine): Promise<Examined> {
   const search = await searchSimulation(machine);
-  if ("problem" in search) return search;
-  const { version, verilator, cocotbVersion } = search.found;
+  if ("problem" in search) {
+    // Icarus is of no use alone, so it comes only along with the rest.
+    return { ...search, wants: { environments: "needs" in search.problem ? [ICARUS_ENVIRONMENT] : [] } };
+  }
+  const { version, verilator, icarus, cocotbVersion } = search.found;
   const problem = await trySimulation(search.found, machine);
   if (problem) return { problem };
-  return { found: `Verilator ${version} (${verilator}) with cocotb ${cocotbVersion} and pytest` };
+  const simulators = [
+    verilator && `Verilator ${version} (${verilator})`,
+    icarus && `Icarus ${icarus.version} (${icarus.iverilog})`,
+  ];
+  const found = `${simulators.filter(Boolean).join(" and ")} with cocotb ${cocotbVersion} and pytest`;
+  if (verilator && icarus) return { found };
+  const lack = verilator ? "Icarus, there is no four-state simulation" : "Verilator, there is no coverage or mutation";
+  const wants = { environments: [verilator ? ICARUS_ENVIRONMENT : SIMULATION_ENVIRONMENT] };
+  return { found: `${found}. Without ${lack}`, wants };
 }
 
 async function checkSandbox(machine: Machine): Promise<Search<string>> {

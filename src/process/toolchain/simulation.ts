@@ -9,6 +9,8 @@ import { NATIVE_WINDOWS, type Search, toolchainOrThrow } from "./search";
 
 /** The first Verilator that cocotb 2 runs on. */
 const OLDEST_VERILATOR = "5.036";
+/** The first Icarus that reads assertions. */
+const OLDEST_ICARUS = 11;
 const PYTHON = "3.13";
 
 /** Faultline's own simulation tools. On Linux, Verilator brings a C++ compiler with it. */
@@ -27,20 +29,31 @@ export const SIMULATION_ENVIRONMENT: EnvironmentSpec = {
   precompile: `lib/python${PYTHON}`,
 };
 
-/** Verilator, and a Python that has cocotb 2 and pytest. Paths are absolute. */
+/** It is apart so that those who have the environment above need not download that again. */
+export const ICARUS_ENVIRONMENT: EnvironmentSpec = {
+  name: "icarus",
+  contents: "Icarus Verilog",
+  packages: ["iverilog>=12"],
+  programs: ["iverilog", "vvp"],
+};
+
+/** At least one simulator, and a Python that has cocotb 2 and pytest. Paths are absolute. */
 export interface Simulation {
-  verilator: string;
+  verilator: string | undefined;
+  icarus: Icarus | undefined;
   python: string;
   /** Verilator's version. */
-  version: string;
+  version: string | undefined;
   cocotbVersion: string;
   /** Variables that make these programs, make and the C++ compiler work with no activation. */
   env: Record<string, string>;
   /** Folders that a sandbox must be able to read to run these programs. */
   reads: string[];
-  /** The compiler cache, which exists. Builds write to it; tests have no reason to. */
+  /** The cache of Verilator's compiled runtime, which exists. Workspaces share it, so no test may write to it. */
   writes: string[];
 }
+
+type Icarus = { iverilog: string; version: string };
 
 /** What describe_python.py says of a Python that is good enough. */
 const suitablePythonSchema = z.object({
@@ -51,19 +64,29 @@ const suitablePythonSchema = z.object({
   folders: z.array(z.string()),
 });
 
+/** Asking the user's own tools for their versions takes longer than a small build, and a run asks often. */
+let last: { key: string; tools: Simulation } | undefined;
+
 /** Finds the simulation tools. Throws a UserError that says how to install them. */
 export async function findSimulation(): Promise<Simulation> {
   const machine = thisMachine();
-  return toolchainOrThrow(await searchSimulation(machine), machine);
+  const key = JSON.stringify([
+    [machine.env.PATH, cacheFolder(machine)],
+    [SIMULATION_ENVIRONMENT, ICARUS_ENVIRONMENT].map((spec) => findEnvironment(spec, machine)),
+    ["verilator", "iverilog", "python3"].map((name) => findProgram(name, machine)),
+  ]);
+  if (last?.key !== key) last = { key, tools: toolchainOrThrow(await searchSimulation(machine), machine) };
+  return last.tools;
 }
 
 /** Takes Faultline's own environment, which costs no process to find, or else the user's tools. */
 export async function searchSimulation(machine: Machine): Promise<Search<Simulation>> {
   if (machine.platform === "win32") return { problem: NATIVE_WINDOWS };
   const prefix = findEnvironment(SIMULATION_ENVIRONMENT, machine);
-  if (prefix) return { found: ownSimulation(prefix, machine) };
+  const icarus = await findIcarus(machine);
+  if (prefix) return { found: ownSimulation(prefix, icarus, machine) };
 
-  const result = await simulationOnPath(machine);
+  const result = await simulationOnPath(icarus, machine);
   if ("found" in result) return result;
 
   const cache = cacheFolder(machine);
@@ -75,19 +98,38 @@ export async function searchSimulation(machine: Machine): Promise<Search<Simulat
   return { problem: { cause: result.cause, needs: await environmentNeeds(SIMULATION_ENVIRONMENT, machine) } };
 }
 
-function ownSimulation(prefix: string, machine: Machine): Simulation {
+/** Faultline's own Icarus, or else the user's. */
+async function findIcarus(machine: Machine): Promise<Icarus | undefined> {
+  const prefix = findEnvironment(ICARUS_ENVIRONMENT, machine);
+  if (prefix) return { iverilog: path.join(prefix, "bin/iverilog"), version: installedVersion(prefix, "iverilog") };
+  const iverilog = findProgram("iverilog", machine);
+  if (!iverilog) return undefined;
+  const version = /^Icarus Verilog version (\d+\.\d+)/m.exec((await probe(iverilog, ["-V"], machine)).output)?.[1];
+  return version && Number(version) >= OLDEST_ICARUS ? { iverilog, version } : undefined;
+}
+
+function installedVersion(prefix: string, name: string): string {
+  const record = namesIn(path.join(prefix, "conda-meta")).find((each) => new RegExp(`^${name}-\\d`).test(each));
+  return record?.split("-")[1]?.replace("_", ".") ?? "unknown";
+}
+
+/** The folder that a program was installed into, with its `bin` and its libraries. */
+function prefixOf(program: string): string {
+  return path.resolve(realpathSync(program), "../..");
+}
+
+function ownSimulation(prefix: string, icarus: Icarus | undefined, machine: Machine): Simulation {
   const bin = path.join(prefix, "bin");
-  const records = namesIn(path.join(prefix, "conda-meta"));
-  const versionOf = (name: string) =>
-    records.find((record) => new RegExp(`^${name}-\\d`).test(record))?.split("-")[1] ?? "unknown";
-  const cache = compilerCache(machine);
+  const icarusBin = icarus ? [path.dirname(icarus.iverilog)] : [];
+  const cache = runtimeCache(machine);
   return {
     verilator: path.join(bin, "verilator"),
     python: path.join(bin, "python"),
-    version: versionOf("verilator"),
-    cocotbVersion: versionOf("cocotb"),
+    icarus,
+    version: installedVersion(prefix, "verilator"),
+    cocotbVersion: installedVersion(prefix, "cocotb"),
     env: {
-      PATH: [bin, ...pathFolders(machine)].join(path.delimiter),
+      PATH: [...new Set([bin, ...icarusBin, ...pathFolders(machine)])].join(path.delimiter),
       // Verilator refuses to start when the user's shell points this at another installation.
       VERILATOR_ROOT: path.join(prefix, "share/verilator"),
       // Hardware vendors' set-up scripts point these at Pythons of their own. Empty means unset.
@@ -96,12 +138,12 @@ function ownSimulation(prefix: string, machine: Machine): Simulation {
       PYTHONNOUSERSITE: "1",
       ...cache.env,
     },
-    reads: [prefix],
+    reads: [prefix, ...(icarus ? [prefixOf(icarus.iverilog)] : [])],
     writes: cache.writes,
   };
 }
 
-async function simulationOnPath(machine: Machine): Promise<{ found: Simulation } | { cause: string }> {
+async function verilatorOnPath(machine: Machine): Promise<{ verilator: string; version: string } | { cause: string }> {
   const verilator = findProgram("verilator", machine);
   if (!verilator) return { cause: "Verify needs Verilator and cocotb, which are not installed." };
 
@@ -113,19 +155,28 @@ async function simulationOnPath(machine: Machine): Promise<{ found: Simulation }
     return { cause: `Verilator ${version} is too old: cocotb 2 needs ${OLDEST_VERILATOR} or later.` };
   }
   if (!findProgram("make", machine)) return { cause: "Verilator needs make, which is missing." };
+  return { verilator, version };
+}
+
+async function simulationOnPath(
+  icarus: Icarus | undefined,
+  machine: Machine,
+): Promise<{ found: Simulation } | { cause: string }> {
+  const search = await verilatorOnPath(machine);
+  if ("cause" in search && !icarus) return search;
+  const { verilator, version } = "cause" in search ? {} : search;
 
   const python = await findCocotbPython(machine);
   if (!python) return { cause: "No Python 3.10 or later with cocotb 2 and pytest was found." };
 
-  const ccache = findProgram("ccache", machine);
-  const cache = ccache ? compilerCache(machine) : { env: {}, writes: [] };
-  const programs = [python.executable, verilator, ...(ccache ? [ccache] : [])];
-  const binFolders = programs.map((file) => path.dirname(file));
-  const verilatorPrefix = path.resolve(realpathSync(verilator), "../..");
+  const cache = runtimeCache(machine);
+  const simulators = [verilator, icarus?.iverilog].filter((file) => file !== undefined);
+  const binFolders = [python.executable, ...simulators].map((file) => path.dirname(file));
   const { VERILATOR_ROOT } = machine.env;
   return {
     found: {
       verilator,
+      icarus,
       python: python.executable,
       version,
       cocotbVersion: python.cocotb,
@@ -134,7 +185,7 @@ async function simulationOnPath(machine: Machine): Promise<{ found: Simulation }
         ...(VERILATOR_ROOT ? { VERILATOR_ROOT } : {}),
         ...cache.env,
       },
-      reads: [...new Set([verilatorPrefix, ...binFolders, ...python.folders])],
+      reads: [...new Set([...simulators.map(prefixOf), ...binFolders, ...python.folders])],
       writes: cache.writes,
     },
   };
@@ -158,13 +209,13 @@ async function findCocotbPython(machine: Machine) {
   return undefined;
 }
 
-/** Without ccache, every edit to a design compiles Verilator's runtime again. */
-function compilerCache(machine: Machine): Pick<Simulation, "env" | "writes"> {
-  const folder = path.join(cacheFolder(machine), "ccache");
+/** Without it, each design compiles Verilator's runtime for itself. */
+function runtimeCache(machine: Machine): Pick<Simulation, "env" | "writes"> {
+  const folder = path.join(cacheFolder(machine), "verilator");
   try {
     mkdirSync(folder, { recursive: true });
   } catch {
     return { env: {}, writes: [] };
   }
-  return { env: { OBJCACHE: "ccache", CCACHE_DIR: folder, CCACHE_MAXSIZE: "2G" }, writes: [folder] };
+  return { env: { BENCH_RUNTIME_CACHE: folder }, writes: [folder] };
 }

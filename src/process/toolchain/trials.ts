@@ -8,7 +8,7 @@ import { environmentNeeds, findEnvironment } from "./conda-environment";
 import { cacheFolder, findProgram, type Machine } from "./machine";
 import { failureLine, probe } from "./probe";
 import type { Problem } from "./search";
-import { SIMULATION_ENVIRONMENT, type Simulation } from "./simulation";
+import { ICARUS_ENVIRONMENT, SIMULATION_ENVIRONMENT, type Simulation } from "./simulation";
 
 /** Builds a fuzzer, measures its coverage and has it catch an overflow. Returns what went wrong. */
 export function tryClang(clang: Clang, machine: Machine): Promise<Problem | undefined> {
@@ -63,24 +63,42 @@ export function tryClang(clang: Clang, machine: Machine): Promise<Problem | unde
   });
 }
 
-/** Starts Verilator, its C++ compiler and cocotb. A whole simulation would take twenty seconds. */
+/** Starts cocotb, each simulator, and Verilator's C++ compiler. A whole simulation would take twenty seconds. */
 export async function trySimulation(simulation: Simulation, machine: Machine): Promise<Problem | undefined> {
-  const cause = await simulationFailure(simulation, machine);
-  if (!cause) return undefined;
-  const own = findEnvironment(SIMULATION_ENVIRONMENT, machine);
-  if (!own) return { cause, needs: await environmentNeeds(SIMULATION_ENVIRONMENT, machine) };
+  const { icarus, env } = simulation;
+  const failures = [
+    { spec: SIMULATION_ENVIRONMENT, cause: await simulationFailure(simulation, machine) },
+    { spec: ICARUS_ENVIRONMENT, cause: icarus && (await icarusFailure(icarus.iverilog, env, machine)) },
+  ];
+  const { spec, cause } = failures.find((each) => each.cause) ?? {};
+  if (!spec || !cause) return undefined;
+  const own = findEnvironment(spec, machine);
+  if (!own) return { cause, needs: await environmentNeeds(spec, machine) };
   const first = machine.platform === "darwin" ? "Run `xcode-select --install`. If that fails, delete" : "Delete";
   return { cause, fix: `${first} ${own} and run \`faultline doctor --install\`.` };
 }
 
 async function simulationFailure(simulation: Simulation, machine: Machine) {
   const { verilator, python, env } = simulation;
-  const root = await probe(verilator, ["--getenv", "VERILATOR_ROOT"], machine, env);
-  if (!root.ok) return `${verilator} does not run: ${failureLine(root.output)}`;
-
   const imports = "import cocotb, cocotb_tools.runner, pytest";
   const cocotb = await probe(python, ["-c", imports], machine, env);
   if (!cocotb.ok) return `${python} cannot load cocotb and pytest: ${failureLine(cocotb.output)}`;
+  return verilator && verilatorFailure(verilator, env, machine);
+}
+
+function icarusFailure(iverilog: string, env: Simulation["env"], machine: Machine) {
+  return inScratchFolder(machine, async (inScratch) => {
+    const source = assetPath("src/verify/simulators/icarus/templates/trial_design.v");
+    const build = await probe(iverilog, ["-o", inScratch("design"), source], machine, env);
+    const vvp = path.join(path.dirname(iverilog), "vvp");
+    const { output } = build.ok ? await probe(vvp, [inScratch("design")], machine, env) : build;
+    return output.includes("unset is x") ? undefined : `${iverilog} cannot simulate: ${failureLine(output)}`;
+  });
+}
+
+async function verilatorFailure(verilator: string, env: Simulation["env"], machine: Machine) {
+  const root = await probe(verilator, ["--getenv", "VERILATOR_ROOT"], machine, env);
+  if (!root.ok) return `${verilator} does not run: ${failureLine(root.output)}`;
 
   const rulesFile = path.join(root.output.split("\n")[0] ?? "", "include/verilated.mk");
   const rules = await readFile(rulesFile, "utf8").catch(() => "");

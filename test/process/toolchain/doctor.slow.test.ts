@@ -35,6 +35,12 @@ test("the trial of the simulation tools notices a Python that cannot load cocotb
   expect(problem?.cause).toContain("cannot load cocotb and pytest: ImportError: libpython");
 });
 
+test("the trial of the simulation tools notices a broken Icarus", async () => {
+  const icarus = { iverilog: fakeMachine().program("/iverilog", "echo 'error: no ivl' >&2; exit 1"), version: "13.0" };
+  const problem = await trySimulation({ ...(await findSimulation()), verilator: undefined, icarus }, thisMachine());
+  expect(problem?.cause).toContain("cannot simulate: error: no ivl");
+});
+
 test("variables that point at other installations do not break the simulation tools", async () => {
   const decoy = fakeMachine();
   decoy.file("/cocotb.py", "raise ImportError");

@@ -36,8 +36,8 @@ test("Faultline's own environment comes first, and works with no activation", as
   const simulation = found(await searchSimulation(machine));
   expect(simulation).toMatchObject({ python: `${folder}/bin/python`, version: "5.052", cocotbVersion: "2.0.1" });
   expect(simulation.env.PATH).toBe(`${folder}/bin:${machine.env.PATH}`);
-  expect(simulation.writes).toEqual([simulation.env.CCACHE_DIR]);
-  expect(existsSync(simulation.env.CCACHE_DIR ?? "")).toBe(true);
+  expect(simulation.writes).toEqual([simulation.env.BENCH_RUNTIME_CACHE]);
+  expect(existsSync(simulation.env.BENCH_RUNTIME_CACHE ?? "")).toBe(true);
 });
 
 test.each(["marker", "program"])("an environment that lacks its %s does not count", async (missing) => {
@@ -51,9 +51,17 @@ test("the user's own tools are used when they are good enough", async () => {
   const machine = withUsersTools();
   const simulation = found(await searchSimulation(machine));
   expect(simulation).toMatchObject({ verilator: machine.at("/usr/bin/verilator"), version: "5.040" });
-  expect(simulation.env).not.toHaveProperty("OBJCACHE");
-  machine.program("/usr/bin/ccache");
-  expect(found(await searchSimulation(machine)).env.OBJCACHE).toBe("ccache");
+});
+
+test.each([
+  ["12.0", "12.0"],
+  ["10.3", undefined],
+])("Icarus %s serves alone, if it is new enough, where Verilator is too old", async (version, accepted) => {
+  const machine = withUsersTools({ verilator: "5.006" });
+  machine.program("/usr/bin/iverilog", `echo Icarus Verilog version ${version} stable`);
+  const search = await searchSimulation(machine);
+  if (accepted) expect(found(search)).toMatchObject({ verilator: undefined, icarus: { version: accepted } });
+  else expect(message(search, machine)).toContain("Verilator 5.006 is too old");
 });
 
 test("cocotb is found in a virtual environment that only cocotb-config leads to", async () => {
