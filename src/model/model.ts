@@ -1,12 +1,8 @@
 import { UserError } from "../protocol/errors";
+import type { ToolDescription } from "../protocol/providers";
 import type { AssistantMessage, ModelMessage } from "../protocol/transcript";
 
-/** A tool as a model sees it. `parameters` is a JSON Schema. */
-export interface ToolDescription {
-  name: string;
-  description: string;
-  parameters: Record<string, unknown>;
-}
+export type { ToolDescription };
 
 export interface ModelRequest {
   system: string;
@@ -14,10 +10,8 @@ export interface ModelRequest {
   tools: readonly ToolDescription[];
 }
 
-export interface Delta {
-  type: "text" | "reasoning";
-  text: string;
-}
+/** More of a reply. `restate` replaces all of it so far, where some turns out to be reasoning or a call. */
+export type Delta = { type: "text" | "reasoning"; text: string } | { type: "restate"; reasoning: string; text: string };
 
 export interface Reply {
   message: AssistantMessage;
@@ -27,12 +21,21 @@ export interface Reply {
   usage?: { inputTokens: number; outputTokens: number } | undefined;
 }
 
-/** What each provider implements. `generate` makes one attempt, and fails with a `ModelError`. */
+/** Makes one attempt, and fails with a `ModelError`. */
+export type Generate = (request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal) => Promise<Reply>;
+
+/** A connection to one provider's API. */
+export interface Provider {
+  generate: Generate;
+  /** The names of the server's models. */
+  list(): Promise<string[]>;
+}
+
 export interface Model {
   /** `PROVIDER/NAME`. */
   readonly id: string;
   readonly contextTokens: number;
-  generate(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply>;
+  readonly generate: Generate;
 }
 
 /** `transient` and `unreachable` are worth another attempt, `overflow` a shorter request, and `fatal` neither. */

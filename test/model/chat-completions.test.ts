@@ -75,6 +75,8 @@ test("reasoning and thought signatures go back with their calls, and broken argu
   const first = await exchange({
     chunks: [chunk({ reasoning_content: "Hm" }), call({ id: "1", extra_content }, "a", "{oops"), done],
   });
+  // As the first release stored it, with no note of its server.
+  delete first.message.providerData?.host;
   const { server } = await exchange({ text: "ok" }, [first.message]);
   expect(server.requests[0]?.messages[1]).toMatchObject({
     reasoning_content: "Hm",

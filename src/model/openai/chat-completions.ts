@@ -1,62 +1,38 @@
-import OpenAI from "openai";
+import type OpenAI from "openai";
 import type { ChatCompletionCreateParamsStreaming, ChatCompletionMessageParam } from "openai/resources";
-import { UserError } from "../../protocol/errors";
-import type { ModelConfig } from "../../protocol/settings";
 import type { ModelMessage } from "../../protocol/transcript";
-import { type Model, ModelError, type ModelRequest } from "../model";
+import { argumentsText } from "../calls";
+import { type Connection, refuseWebPage, requestOptions, unfinishedReply } from "../connection";
+import type { Generate, ModelRequest } from "../model";
 import { ChunkAssembler } from "./chunk-assembler";
-import { describeFailure } from "./failures";
+import { LocalServer } from "./local-server";
+import { OptionalParameters } from "./optional-parameters";
 
-const OPENAI_URL = "https://api.openai.com/v1";
-const LIST_TIMEOUT_MS = 15_000;
-
-function connect({ baseUrl, apiKey }: ModelConfig): OpenAI {
-  if (baseUrl && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
-    throw new UserError(
-      `"${baseUrl}" is not a server's address. Give one like http://localhost:11434/v1 in Select Model or OPENAI_BASE_URL.`,
-      { action: "selectModel" },
-    );
-  }
-  if (!baseUrl && !apiKey) {
-    throw new UserError(
-      "OpenAI needs a key. Enter one with Select Model or OPENAI_API_KEY, or give your own server in OPENAI_BASE_URL.",
-      { action: "selectModel" },
-    );
-  }
-  if (apiKey && /[^!-~]/.test(apiKey)) {
-    throw new UserError(
-      "The key holds a space, a line break or another character that no key has. Enter it again with Select Model or OPENAI_API_KEY.",
-      { action: "selectModel" },
-    );
-  }
-  // The client insists on a key, which local servers ignore. Retries are ours, so that the user sees them.
-  return new OpenAI({ baseURL: baseUrl || OPENAI_URL, apiKey: apiKey || "none", maxRetries: 0, logLevel: "off" });
+/** Strict servers refuse the fields of the one that a chat began with. Earlier versions did not note the host. */
+function withoutForeignData(message: ModelMessage, host: string): ModelMessage {
+  if (message.role !== "assistant" || (message.providerData?.host ?? host) === host) return message;
+  return { role: "assistant", text: message.text, calls: message.calls.map(({ providerData: _, ...call }) => call) };
 }
 
-/** Some servers parse the arguments in the history again, and refuse the request if they are not an object. */
-function wellFormed(args: string): string {
-  try {
-    return JSON.parse(args)?.constructor === Object ? args : "{}";
-  } catch {
-    return "{}";
-  }
-}
-
-function toWire(message: ModelMessage): ChatCompletionMessageParam {
+/** Once a model `reasons`, DeepSeek wants the field in every reply, those that Faultline wrote included. */
+function toWire(message: ModelMessage, reasons: boolean): ChatCompletionMessageParam {
   switch (message.role) {
     case "user":
       return { role: "user", content: message.text };
     case "tool":
       return { role: "tool", tool_call_id: message.callId, content: message.text };
     case "assistant": {
-      const calls = message.calls.map(({ id, name, arguments: args, providerData }) => ({
-        ...providerData,
-        id,
+      const calls = message.calls.map((call) => ({
+        ...call.providerData,
+        id: call.id,
         type: "function" as const,
-        function: { name, arguments: wellFormed(args) },
+        function: { name: call.name, arguments: argumentsText(call) },
       }));
+      // The rest of `providerData` is from a turn with another provider.
+      const { reasoning_content = reasons ? "" : undefined, reasoning_details } = message.providerData ?? {};
+      const reasoning = { reasoning_content, reasoning_details };
       return {
-        ...message.providerData,
+        ...reasoning,
         role: "assistant",
         content: message.text || null,
         ...(calls.length > 0 && { tool_calls: calls }),
@@ -65,62 +41,42 @@ function toWire(message: ModelMessage): ChatCompletionMessageParam {
   }
 }
 
-function toBody(name: string, config: ModelConfig, request: ModelRequest): ChatCompletionCreateParamsStreaming {
+/** It sets no `tool_choice`, which LM Studio refuses as an object. */
+function toBody(connection: Connection, host: string, request: ModelRequest): ChatCompletionCreateParamsStreaming {
+  const messages = request.messages.map((message) => withoutForeignData(message, host));
+  const reasons = messages.some(
+    (each) => each.role === "assistant" && each.providerData?.reasoning_content !== undefined,
+  );
   return {
-    model: name,
+    model: connection.name,
     stream: true,
     stream_options: { include_usage: true },
-    messages: [{ role: "system", content: request.system }, ...request.messages.map(toWire)],
+    messages: [{ role: "system", content: request.system }, ...messages.map((message) => toWire(message, reasons))],
     ...(request.tools.length > 0 && { tools: request.tools.map((tool) => ({ type: "function", function: tool })) }),
-    temperature: config.temperature,
-    top_p: config.topP,
-    // OpenAI's reasoning models refuse `max_tokens`, and many compatible servers know nothing else.
-    [config.baseUrl ? "max_tokens" : "max_completion_tokens"]: config.maxTokens,
+    temperature: connection.temperature,
+    top_p: connection.topP,
+    max_tokens: connection.maxTokens,
   };
 }
 
-/** OpenAI, and any server that speaks its Chat Completions. */
-export function chatCompletionsModel(name: string, config: ModelConfig, contextTokens: number): Model {
-  const client = connect(config);
-  return {
-    id: config.model,
-    contextTokens,
-    async generate(request, onDelta, signal) {
-      const assembler = new ChunkAssembler(onDelta);
-      try {
-        // The client never removes its listener, so it gets a signal of its own.
-        const options = { signal: AbortSignal.any([signal]) };
-        const { data, response } = await client.chat.completions
-          .create(toBody(name, config, request), options)
-          .withResponse();
-        if (response.headers.get("content-type")?.includes("html")) {
-          throw new ModelError(
-            "fatal",
-            `${client.baseURL} answers with a web page. Give the address of the model's API, which usually ends in /v1.`,
-          );
-        }
-        for await (const chunk of data) assembler.add(chunk);
-      } catch (error) {
-        signal.throwIfAborted();
-        throw describeFailure(error, config, client.baseURL);
-      }
-      signal.throwIfAborted();
-      const reply = assembler.finish();
-      if (reply) return reply;
-      throw new ModelError(
-        "transient",
-        `The model server at ${client.baseURL} did not finish its reply. Check that it streams Chat Completions.`,
-      );
-    },
+export function chatCompletions(client: OpenAI, connection: Connection): Generate {
+  const parameters = new OptionalParameters();
+  const server = new LocalServer(connection);
+  const { host } = new URL(connection.url);
+  return async (request, onDelta, signal) => {
+    const body = toBody(connection, host, request);
+    server.checkLength(body);
+    const { data, response } = await parameters.send(body, (accepted) =>
+      client.chat.completions.create(accepted, requestOptions(signal)).withResponse(),
+    );
+    refuseWebPage(connection, response);
+    const assembler = new ChunkAssembler(host, request.tools, onDelta);
+    for await (const chunk of data) {
+      await server.inspect(body, response, chunk?.system_fingerprint, signal);
+      assembler.add(chunk);
+    }
+    const reply = assembler.finish();
+    if (!reply) throw unfinishedReply(connection, "Chat Completions");
+    return reply;
   };
-}
-
-export async function listChatCompletionsModels(config: ModelConfig): Promise<string[]> {
-  const client = connect(config);
-  try {
-    const { data } = await client.models.list({ timeout: LIST_TIMEOUT_MS });
-    return data.map((model) => model.id).sort();
-  } catch (error) {
-    throw describeFailure(error, config, client.baseURL);
-  }
 }

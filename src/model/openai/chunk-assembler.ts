@@ -1,7 +1,8 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { ToolCall } from "../../protocol/transcript";
-import { type Delta, ModelError, type Reply } from "../model";
+import { callsInText, newCallId } from "../calls";
+import { type Delta, ModelError, type Reply, type ToolDescription } from "../model";
+import { ReplyText } from "../reply-text";
 
 const callDeltaSchema = z.object({
   index: z.number().nullish(),
@@ -21,6 +22,7 @@ const chunkSchema = z.object({
             refusal: z.string().nullish(),
             reasoning: z.string().nullish(),
             reasoning_content: z.string().nullish(),
+            reasoning_details: z.array(z.looseObject({ type: z.string() })).catch([]),
             tool_calls: z.array(callDeltaSchema).nullish(),
           })
           .nullish(),
@@ -33,13 +35,20 @@ const chunkSchema = z.object({
 
 /** Builds one reply from the chunks of a Chat Completions stream. */
 export class ChunkAssembler {
-  private text = "";
-  private reasoningContent = "";
+  private readonly text: ReplyText;
+  /** What a server wants back with a reply's calls: DeepSeek the reasoning, even if empty, and OpenRouter its seals. */
+  private readonly kept: { reasoning_content?: string; reasoning_details?: object[] } = {};
   private readonly calls: { index: number | null | undefined; call: ToolCall }[] = [];
   private finishReason: string | undefined;
   private usage: Reply["usage"];
 
-  constructor(private readonly onDelta: (delta: Delta) => void) {}
+  constructor(
+    private readonly host: string,
+    private readonly tools: readonly ToolDescription[],
+    onDelta: (delta: Delta) => void,
+  ) {
+    this.text = new ReplyText(onDelta);
+  }
 
   add(raw: unknown): void {
     const chunk = chunkSchema.safeParse(raw).data;
@@ -53,27 +62,31 @@ export class ChunkAssembler {
     if (!delta) return;
 
     // vLLM renamed `reasoning_content` to `reasoning`.
-    const reasoning = delta.reasoning_content || delta.reasoning;
-    if (reasoning) this.onDelta({ type: "reasoning", text: reasoning });
-    this.reasoningContent += delta.reasoning_content ?? "";
-    const text = delta.content || delta.refusal;
-    if (text) {
-      this.text += text;
-      this.onDelta({ type: "text", text });
-    }
+    this.text.addReasoning(delta.reasoning_content || delta.reasoning || "");
+    const { kept } = this;
+    if (delta.reasoning_content != null)
+      kept.reasoning_content = (kept.reasoning_content ?? "") + delta.reasoning_content;
+    const seals = delta.reasoning_details.filter(({ type }) => type === "reasoning.encrypted");
+    if (seals.length > 0) kept.reasoning_details = [...(kept.reasoning_details ?? []), ...seals];
+    this.text.add(delta.content || delta.refusal || "");
     for (const call of delta.tool_calls ?? []) this.addCall(call);
   }
 
   /** Undefined if the stream ended before the server said that the reply was over. */
   finish(): Reply | undefined {
-    if (!this.finishReason) return undefined;
-    const calls = this.calls.map(({ call }) => ({ ...call, id: call.id || `call_${randomBytes(6).toString("hex")}` }));
-    // DeepSeek refuses later requests unless the reasoning of a turn with calls comes back.
-    const providerData =
-      calls.length && this.reasoningContent ? { reasoning_content: this.reasoningContent } : undefined;
+    // OpenRouter ends a reply that failed upstream with the reason "error".
+    if (!this.finishReason || this.finishReason === "error") return undefined;
+    const cutShort = ["length", "content_filter"].includes(this.finishReason);
+    const sent = this.calls.map(({ call }) => ({ ...call, id: call.id || newCallId() }));
+    const answer = this.text.finish(!cutShort && sent.length === 0);
+    const written = sent.length === 0 && !cutShort ? callsInText(answer, this.tools) : undefined;
+    if (written) this.text.replaceAnswer(written.text);
+    const { text, calls } = written ?? { text: answer, calls: sent };
+    const keeps = calls.some((call) => call.providerData || Object.keys(this.kept).length > 0);
+    const providerData = keeps && { ...this.kept, host: this.host };
     return {
-      message: { role: "assistant", text: this.text, calls, ...(providerData && { providerData }) },
-      cutShort: ["length", "content_filter"].includes(this.finishReason),
+      message: { role: "assistant", text, calls, ...(providerData && { providerData }) },
+      cutShort,
       usage: this.usage,
     };
   }
