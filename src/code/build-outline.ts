@@ -1,6 +1,8 @@
-import type { CallAt, Facts, Variable } from "./captures";
-import type { Definition, Language } from "./languages/language";
-import type { Call, CodeSymbol, Outline } from "./outline";
+import { countUpTo } from "./bisect";
+import type { Facts } from "./captures";
+import type { Declaration, Definition, Language } from "./languages/language";
+import { append } from "./multimap";
+import type { Call, CodeSymbol, Member, Outline } from "./outline";
 
 interface Nested extends Definition {
   parent?: Nested;
@@ -11,7 +13,8 @@ interface Nested extends Definition {
 
 /** Works out what encloses what, and turns offsets into lines. */
 export function buildOutline(text: string, facts: Facts, language: Language): Outline {
-  const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  const lineStarts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lineStarts.push(at + 1);
   const lineAt = (offset: number) => countUpTo(lineStarts, offset);
   const nested = nest(facts.definitions);
   const starts = nested.map(({ start }) => start);
@@ -33,19 +36,33 @@ export function buildOutline(text: string, facts: Facts, language: Language): Ou
       nameLine: lineAt(nameStart),
       nameColumn: nameStart - (lineStarts[lineAt(nameStart) - 1] ?? 0) + 1,
       fileLocal: definition.fileLocal ?? false,
+      needs: definition.needs,
     });
   }
 
-  const typeOf = variableTypes(facts.variables, enclosing);
+  const members: Member[] = [];
+  for (const declaration of facts.declarations) {
+    const { name, type, position } = declaration;
+    const scope = scopeOf(declaration, enclosing(position));
+    const symbol = symbols[scope?.symbol ?? -1];
+    if (scope && isClass(scope)) members.push({ owner: scope.name, name, type });
+    else if (symbol && name === undefined) symbol.returns = type;
+  }
+
+  const typeOf = variableTypes(facts.declarations, enclosing);
   const calls = facts.calls
     .sort((a, b) => a.position - b.position)
-    .map((call): Call => {
-      const { position, ...written } = call;
+    .map(({ name, form, qualifier, holder, receiverType, position }): Call => {
       let caller = enclosing(position);
       while (caller && caller.symbol === undefined) caller = caller.parent;
-      return { ...written, receiverType: typeOf(call), line: lineAt(position), caller: caller?.symbol };
+      const call: Call = { name, form, qualifier, line: lineAt(position), caller: caller?.symbol };
+      if (form !== "member") return call;
+      const onSelf = holder === "self" || holder === "this";
+      call.receiverType = receiverType ?? (holder === undefined || onSelf ? typeOf(qualifier, position) : undefined);
+      if (holder !== undefined) call.holderType = typeOf(holder, position) ?? (onSelf ? "self" : "");
+      return call;
     });
-  return { symbols, calls, imports: facts.imports };
+  return { symbols, calls, imports: facts.imports, members };
 }
 
 function nest(definitions: Definition[]): Nested[] {
@@ -77,39 +94,33 @@ function isMember({ owners, parent }: Nested, namespaces: Set<string>): boolean 
   return parent?.kind === "class" || parent?.kind === "struct" || parent?.kind === "scope";
 }
 
-/** Looks up a receiver's declared type: in the caller, then in the definitions around it. */
+function isClass({ kind }: Nested): boolean {
+  return kind === "class" || kind === "struct" || kind === "type" || kind === "scope";
+}
+
+/** Where a variable is known. What a constructor or `self.x` declares is how Python and TypeScript declare fields. */
+function scopeOf({ onSelf, name }: Declaration, enclosing: Nested | undefined): Nested | undefined {
+  return onSelf || (name && enclosing?.name === "constructor") ? enclosing?.parent : enclosing;
+}
+
+/** Looks up a variable's declared type: in the caller, then in the definitions around it. */
 function variableTypes(
-  variables: Variable[],
+  declarations: Declaration[],
   enclosing: (position: number) => Nested | undefined,
-): (call: CallAt) => string | undefined {
-  const declared = new Map<string, Variable[]>();
-  const keyOf = (scope: Nested | undefined, name: string | undefined) => `${scope?.nameStart} ${name}`;
-  for (const variable of variables) {
-    const scope = enclosing(variable.position);
-    // What a constructor declares is how Python and TypeScript declare fields.
-    const isField = scope?.name === "__init__" || scope?.name === "constructor";
-    const key = keyOf(isField ? scope.parent : scope, variable.name);
-    declared.set(key, [...(declared.get(key) ?? []), variable]);
+): (name: string | undefined, position: number) => string | undefined {
+  const declared = new Map<string, Declaration[]>();
+  const keyOf = (scope: Nested | undefined, name: string) => `${scope?.nameStart} ${name}`;
+  for (const variable of declarations) {
+    if (variable.name)
+      append(declared, keyOf(scopeOf(variable, enclosing(variable.position)), variable.name), variable);
   }
 
-  return ({ form, qualifier, position }) => {
-    if (form !== "member") return undefined;
+  return (name, position) => {
+    if (!name) return undefined;
     for (let scope = enclosing(position); ; scope = scope.parent) {
-      const found = declared.get(keyOf(scope, qualifier));
+      const found = declared.get(keyOf(scope, name));
       if (found) return (found.findLast((variable) => variable.position < position) ?? found[0])?.type;
       if (!scope) return undefined;
     }
   };
-}
-
-/** How many of the ascending `values` are at most `limit`. */
-function countUpTo(values: number[], limit: number): number {
-  let low = 0;
-  let high = values.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((values[middle] ?? limit) <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

@@ -1,7 +1,7 @@
 import type { CallGraph, Edge } from "./call-graph";
 import { isSupporting } from "./file-roles";
 import type { CodeSymbol, SymbolKind } from "./outline";
-import type { Located } from "./resolve";
+import type { Located } from "./project";
 
 export type Direction = "callers" | "callees";
 
@@ -24,6 +24,8 @@ export interface CallNode {
   candidates?: string[];
   /** Names that it calls or instantiates and that lead to no definition. */
   unresolved?: string[];
+  /** Definitions of its macros that are not followed, since nothing in the workspace turns their switch on. */
+  switchedOff?: string[];
   children: CallNode[];
 }
 
@@ -32,7 +34,7 @@ export interface TreeOptions {
   direction: Direction;
   depth: number;
   /** A language server's answer for one symbol, where there is one. */
-  askServer(symbol: Located): Promise<Located[] | undefined>;
+  askServer(symbol: Located): Located[] | undefined;
 }
 
 const MAX_NODES = 1000;
@@ -49,21 +51,21 @@ interface Pending extends Link {
 }
 
 /** A tree for each of the given definitions. */
-export async function treesOf(roots: Located[], options: TreeOptions): Promise<CallNode[]> {
+export function treesOf(roots: Located[], options: TreeOptions): CallNode[] {
   const links = roots.map((root) => linkTo(root));
-  await grow(links, 0, options);
+  grow(links, 0, options);
   return links.map(({ node }) => node);
 }
 
 /** The callers of a name that the workspace uses but does not define, such as `malloc`. */
-export async function treeOfUndefined(name: string, calls: Edge[], options: TreeOptions): Promise<CallNode> {
+export function treeOfUndefined(name: string, calls: Edge[], options: TreeOptions): CallNode {
   const links = callerLinks(calls.map((edge) => ({ ...edge, byName: edge.call.form === "member" })));
-  await grow(links, 1, options);
+  grow(links, 1, options);
   return { name, sites: [], byName: false, children: links.map(({ node }) => node) };
 }
 
 /** Breadth first, so that a symbol is expanded where it is nearest to the root. */
-async function grow(links: Link[], level: number, options: TreeOptions): Promise<void> {
+function grow(links: Link[], level: number, options: TreeOptions): void {
   const queue: Pending[] = links.map((link) => ({ ...link, level, ancestors: [] }));
   const expanded = new Map<CodeSymbol, CallNode>();
   for (const { node, target, level, ancestors } of queue) {
@@ -79,22 +81,24 @@ async function grow(links: Link[], level: number, options: TreeOptions): Promise
     else if (queue.length > MAX_NODES) node.stop = "limit";
     else {
       expanded.set(symbol, node);
-      const children = await expand(node, target, options);
+      const children = expand(node, target, options);
       node.children = children.map((child) => child.node);
       for (const child of children) queue.push({ ...child, level: level + step, ancestors: [...ancestors, symbol] });
     }
   }
 }
 
-async function expand(node: CallNode, target: Located, { graph, direction, askServer }: TreeOptions): Promise<Link[]> {
+function expand(node: CallNode, target: Located, { graph, direction, askServer }: TreeOptions): Link[] {
   const { kind } = target.symbol;
-  const answer = kind === "function" || kind === "method" ? await askServer(target) : undefined;
+  const answer = kind === "function" || kind === "method" ? askServer(target) : undefined;
   const all = direction === "callers" ? graph.callers(target) : graph.callees(target);
   const edges = kind === "module" ? all.filter(({ call }) => call.form === "instance") : all;
   if (direction === "callers") return withServerAnswer(callerLinks(edges), answer);
 
   const unresolved = edges.filter(({ targets }) => targets.length === 0).map(writtenName);
   if (unresolved.length > 0) node.unresolved = [...new Set(unresolved)];
+  const switchedOff = edges.flatMap((edge) => edge.switchedOff ?? []).map((macro) => withSwitches(macro, graph));
+  if (switchedOff.length > 0) node.switchedOff = [...new Set(switchedOff)];
   return withServerAnswer(calleeLinks(edges, answer), answer);
 }
 
@@ -155,6 +159,11 @@ function linkTo(target: Located): Link {
 
 function unplaced(name: string, candidates?: string[]): Link {
   return { node: { name, candidates, sites: [], byName: false, children: [] } };
+}
+
+function withSwitches({ file, symbol }: Located, graph: CallGraph): string {
+  const switches = symbol.needs?.filter((name) => !graph.mayDefine(name)) ?? [];
+  return `${symbol.name} at ${file.path}:${symbol.nameLine} with ${switches.join(" and ")}`;
 }
 
 function writtenName({ call: { form, qualifier = "", name } }: Edge): string {

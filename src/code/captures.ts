@@ -1,31 +1,38 @@
 // Turns the matches of a language's query into plain facts. See `Language.query` for the names.
 import type { Node, QueryMatch } from "@vscode/tree-sitter-wasm";
-import type { Definition, Fragment } from "./languages/language";
+import type { Declaration, Definition, Fragment } from "./languages/language";
 import type { Call, Import } from "./outline";
+import {
+  lastName,
+  nameBeforeLast,
+  resultAtEnd,
+  resultOf,
+  returnedTypeName,
+  typeName,
+  withoutTypeArguments,
+} from "./type-names";
+import { remembering } from "./words";
 
-export interface Variable {
-  name: string;
-  type: string;
+type CallAt = Pick<Call, "name" | "form" | "qualifier" | "receiverType"> & {
   position: number;
-}
-
-export type CallAt = Pick<Call, "name" | "form" | "qualifier"> & { position: number };
+  /** The name before the qualifier. */
+  holder?: string;
+};
 
 export interface Facts {
   definitions: Definition[];
   calls: CallAt[];
-  variables: Variable[];
+  declarations: Declaration[];
   imports: Import[];
 }
 
-/** Enough of a qualifier to hold its last name; the whole may be a chain of any length. */
-const QUALIFIER_TAIL = 120;
+const partsOf = remembering((captureName) => captureName.split("."));
 
 /** Adds what one match says to `facts`. `offset` is where the parsed fragment lies in its file. */
 export function addMatch(facts: Facts, { captures }: QueryMatch, offset: number): void {
   const captured = (name: string) => captures.find((capture) => capture.name === name)?.node;
   for (const { name, node } of captures) {
-    const [role, detail = ""] = name.split(".");
+    const [role, detail = ""] = partsOf(name);
     const position = node.startIndex + offset;
     if (role === "definition") {
       const span = { start: position, end: node.endIndex + offset };
@@ -41,7 +48,14 @@ export function addMatch(facts: Facts, { captures }: QueryMatch, offset: number)
     } else if (role === "call") {
       facts.calls.push({ ...readCall(detail, node, captured("qualifier")), position });
     } else if (role === "variable") {
-      facts.variables.push({ name: lastName(node.text), type: typeName(captured("type")?.text ?? ""), position });
+      const maker = captured("maker");
+      const type = maker ? resultOf(maker.text) : typeName(captured("type")?.text ?? "");
+      const holder = nameBeforeLast(node.text);
+      const onSelf = holder === "self" || holder === "this";
+      const isKnown = type !== "auto" && type !== "var" && (onSelf || holder === undefined);
+      if (isKnown) facts.declarations.push({ name: lastName(node.text), type, position, onSelf });
+    } else if (role === "base" || role === "returns") {
+      facts.declarations.push({ type: (role === "base" ? typeName : returnedTypeName)(node.text), position });
     } else if (name === "import.from") {
       const imported = captured("import.name")?.text;
       const alias = captured("import.alias")?.text ?? imported;
@@ -67,7 +81,7 @@ export function addMissedCalls(facts: Facts, { code, offset, skip = 0 }: Fragmen
 
 function readCall(form: string, node: Node, qualifier: Node | undefined): Omit<CallAt, "position"> {
   if (form === "token") return readTokenCall(node);
-  if (form === "scoped" || form === "path") {
+  if (!qualifier && (form === "scoped" || form === "path")) {
     const [name = "", scope] = withoutTypeArguments(node.text)
       .split(/\s*(?:::|\.)\s*/)
       .filter(Boolean)
@@ -75,7 +89,10 @@ function readCall(form: string, node: Node, qualifier: Node | undefined): Omit<C
     if (!scope) return { name, form: "plain" };
     return { name, form: form === "scoped" ? "scoped" : "member", qualifier: scope };
   }
-  return { name: node.text, form: form as Call["form"], qualifier: qualifier && lastName(qualifier.text) };
+  const call = { name: node.text, form: form as Call["form"] };
+  if (!qualifier) return call;
+  const { text } = qualifier;
+  return { ...call, qualifier: lastName(text), holder: nameBeforeLast(text), receiverType: resultAtEnd(text) };
 }
 
 /** A call among unparsed tokens: the token before the name tells its form. */
@@ -86,23 +103,8 @@ function readTokenCall(node: Node): Omit<CallAt, "position"> {
   return { name: node.text, form: joint.text === "." ? "member" : "scoped", qualifier };
 }
 
-/** `c` in `a.b.c`; empty for an expression that does not end in a name. */
-function lastName(text: string): string {
-  return /[\p{L}\d_$#]*$/u.exec(text.slice(-QUALIFIER_TAIL))?.[0] ?? "";
-}
-
-/** `Reader` in `*io.Reader`, `&mut Reader<'a>` and `ns::Reader<T>`. */
-function typeName(text: string): string {
-  return lastName(withoutTypeArguments(text).trim());
-}
-
 /** JavaScript's `Class.prototype.f` belongs to `Class`, and `exports.f` to no one. */
 function ownerName(text: string): string {
   const name = typeName(text.replace(/\.prototype$/, ""));
   return name === "exports" || name === "this" ? "" : name;
-}
-
-function withoutTypeArguments(text: string): string {
-  const shorter = text.replace(/<[^<>]*>|\[[^[\]]+\]/g, "");
-  return shorter === text ? text : withoutTypeArguments(shorter);
 }

@@ -1,49 +1,54 @@
-import { createHash } from "node:crypto";
-import path from "node:path";
-import { isUserError, UserError } from "../protocol/errors";
-import { readText } from "../workspace/text";
+import { CancelledError, UserError } from "../protocol/errors";
+import type { IndexProgress, IndexResult } from "../protocol/search";
+import { parseSettings } from "../protocol/settings";
+import { homeFolder } from "../workspace/locations";
 import type { Workspace } from "../workspace/workspace";
-import { CallGraph } from "./call-graph";
-import { chunkCode, chunkText } from "./chunks";
-import { chooseFiles, isProse } from "./indexed-files";
+import type { Chain, ChainRequest, ServerAnswers } from "./call-chain";
+import { NoConsent } from "./embedding/choose-embedder";
+import type { EmbeddingHost } from "./embedding/embedder";
+import { Embeddings } from "./embedding/embeddings";
+import type { IndexMethods, IndexWorkerData } from "./index-worker";
+import { type HierarchyHost, withLanguageServer } from "./language-server";
 import { languageOf } from "./languages";
 import type { CodeSymbol } from "./outline";
 import { ParserThread } from "./parser-thread";
-import type { SourceFile } from "./resolve";
-import { type SearchHit, WordIndex } from "./word-index";
+import type { FoundSymbol } from "./search/find-symbols";
+import type { SearchHit } from "./search/ranking";
+import { indexFolder } from "./store/index-folder";
+import { Thread } from "./thread";
 
-/** Above this average line length, a source file is minified or holds data. */
-const MAX_AVERAGE_LINE = 400;
-const FILES_AT_ONCE = 16;
-
-interface Entry {
-  /** Size and times on disk. Undefined where they cannot vouch for the content. */
-  stamp: string | undefined;
-  hash: string;
-  source: SourceFile | undefined;
-  /** Whether the word index holds this content. */
-  searchable: boolean;
-}
+const PROGRESS_EVERY_MS = 5000;
 
 /** What an answer does not cover: files that are too large, minified, unreadable or too many. */
 interface Coverage {
   skipped: string[];
 }
 
+export interface SearchResult extends Coverage, IndexProgress {
+  hits: SearchHit[];
+  /** Why meaning did not count, though the settings ask for it. */
+  whyByWords?: string | undefined;
+}
+
 /**
- * The symbols, calls and words of a workspace. Nothing is read until it is asked for, and each
- * question first catches up with the files and unsaved buffers that changed.
+ * The symbols, calls and words of a workspace, kept under `home` and held by a worker thread. Nothing is
+ * read until it is asked for, and each question first catches up with the files and buffers that changed.
  */
 export class CodeIndex {
   private readonly parser = new ParserThread();
-  private readonly words = new WordIndex();
-  private readonly entries = new Map<string, Entry>();
-  private graph: CallGraph | undefined;
-  private updates: Promise<unknown> = Promise.resolve();
+  private readonly index: Thread<IndexMethods>;
+  private readonly lifetime = new AbortController();
+  private embeddings: { settings: string; of: Embeddings } | undefined;
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly home = homeFolder(),
+  ) {
+    const data: IndexWorkerData = { roots: workspace.roots, folder: indexFolder(home, workspace.roots) };
+    this.index = new Thread("index-worker.js", data, { transient: false });
+  }
 
-  /** The definitions in one file, ignored or not: in source order, outer before inner. */
+  /** The definitions in one file, ignored or not: in source order, outer before inner. It needs no index. */
   async symbolsIn(file: string): Promise<CodeSymbol[]> {
     if (!languageOf(file)) return [];
     const outline = await this.parser.outline(file, await this.workspace.readText(file));
@@ -52,97 +57,81 @@ export class CodeIndex {
     return outline.symbols;
   }
 
-  /** The definitions and passages that best match the words of `query`. */
-  async search(query: string, topK: number, signal?: AbortSignal): Promise<Coverage & { hits: SearchHit[] }> {
-    const skipped = await this.update(true, signal);
-    return { hits: this.words.search(query, topK), skipped };
+  /** The definitions whose name holds `query` in any case: exact matches first, then those that start with it. */
+  findSymbols(query: string, limit: number, signal?: AbortSignal): Promise<FoundSymbol[]> {
+    return this.ask(signal, () => this.index.call("findSymbols", query, limit, this.workspace.unsavedBuffers()));
   }
 
-  /** Who calls and instantiates what, as the files are now. */
-  async callGraph(signal?: AbortSignal): Promise<Coverage & { graph: CallGraph }> {
-    const skipped = await this.update(false, signal);
-    const sources = [...this.entries.keys()].sort().flatMap((file) => this.entries.get(file)?.source ?? []);
-    this.graph ??= new CallGraph(sources);
-    return { graph: this.graph, skipped };
-  }
-
-  dispose(): Promise<void> {
-    return this.parser.dispose();
-  }
-
-  /** Updates run one after another. One that is cancelled returns at once and keeps what it has done. */
-  private update(withWords: boolean, signal: AbortSignal | undefined): Promise<string[]> {
-    const update = this.updates.then(() => this.catchUp(withWords, signal));
-    this.updates = update.catch(() => undefined);
-    return new Promise((resolve, reject) => {
-      const cancel = () => reject(signal?.reason);
-      signal?.addEventListener("abort", cancel);
-      update.then(resolve, reject).finally(() => signal?.removeEventListener("abort", cancel));
-    });
-  }
-
-  private async catchUp(withWords: boolean, signal: AbortSignal | undefined): Promise<string[]> {
-    const { candidates, stamps } = await chooseFiles(this.workspace, signal);
-    for (const file of this.entries.keys()) if (!stamps.has(file)) this.forget(file);
-
-    const wanted = withWords ? candidates : candidates.filter(languageOf);
-    const chosen = wanted.filter((file) => stamps.has(file));
+  /** The definitions and passages that best match `query`: by words and, given a host whose settings allow, by meaning. */
+  async search(query: string, topK: number, signal?: AbortSignal, host?: EmbeddingHost): Promise<SearchResult> {
     const buffers = this.workspace.unsavedBuffers();
-    for (let from = 0; from < chosen.length; from += FILES_AT_ONCE) {
+    const byWords = await this.ask(signal, () => this.index.call("search", query, topK, buffers));
+    if (!host) return byWords;
+    const patienceMs = parseSettings(host.settings()).search.waitSeconds * 1000;
+    const { meaning, whyByWords } = await this.ask(signal, () => this.embeddingsFor(host).prepare(query, patienceMs));
+    return meaning ? this.ask(signal, () => this.index.call("rank", query, topK, meaning)) : { ...byWords, whyByWords };
+  }
+
+  /** Who calls or instantiates a definition and what it does, with the editor's language server where that answers. */
+  callChain(request: ChainRequest, host: HierarchyHost = {}, signal?: AbortSignal): Promise<Chain & Coverage> {
+    const buffers = this.workspace.unsavedBuffers();
+    const makeChain = (answers: ServerAnswers) =>
+      this.ask(signal, () => this.index.call("callChain", request, answers, buffers));
+    return this.ask(signal, () => withLanguageServer(makeChain, host, this.workspace));
+  }
+
+  /** Indexes every file and stores the result. Given a host whose settings allow, it embeds them too. */
+  async build(
+    options: { host?: EmbeddingHost; onProgress?(progress: IndexProgress): void; signal?: AbortSignal } = {},
+  ): Promise<IndexResult> {
+    const { host, onProgress, signal } = options;
+    const embeddings = host && this.embeddingsFor(host, { askAgain: true });
+    const model = await this.ask(signal, async () => embeddings?.model()).catch((error) => {
+      if (!(error instanceof NoConsent)) throw error;
+    });
+    const progress = () => this.ask(signal, () => this.index.call("progress", model ?? undefined));
+    const timer = onProgress && setInterval(() => progress().then(onProgress, () => undefined), PROGRESS_EVERY_MS);
+    try {
+      const built = await this.ask(signal, () => this.index.call("build", this.workspace.unsavedBuffers()));
+      if (model) await this.ask(signal, async () => embeddings?.embedAll());
+      await this.ask(signal, () => this.index.call("save"));
+      return { ...built, embedded: (await progress()).embedded?.done };
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  /** Stores what has been done so far, and ends the threads. */
+  async dispose(): Promise<void> {
+    this.lifetime.abort(new CancelledError());
+    this.embeddings?.of.stop();
+    if (this.index.running) await this.index.call("save").catch(() => undefined);
+    await Promise.all([this.index.stop(this.lifetime.signal.reason), this.parser.dispose()]);
+  }
+
+  /** The same for as long as the settings are. */
+  private embeddingsFor(host: EmbeddingHost, { askAgain } = { askAgain: false }): Embeddings {
+    this.lifetime.signal.throwIfAborted();
+    const parsed = parseSettings(host.settings());
+    const settings = JSON.stringify({ ...parsed.search, waitSeconds: undefined, baseUrl: parsed.baseUrl });
+    if (askAgain || this.embeddings?.settings !== settings || this.embeddings.of.isSpent) {
+      this.embeddings?.of.stop();
+      const of = new Embeddings(this.index, { host, settings: parsed, home: this.home, askAgain });
+      this.embeddings = { settings, of };
+    }
+    return this.embeddings.of;
+  }
+
+  /** A question that is cancelled returns at once. The work goes on, and serves the next. */
+  private ask<Answer>(signal: AbortSignal | undefined, question: () => Promise<Answer>): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      this.lifetime.signal.throwIfAborted();
       signal?.throwIfAborted();
-      const batch = chosen.slice(from, from + FILES_AT_ONCE);
-      await Promise.all(batch.map((file) => this.refresh(file, stamps.get(file), withWords, buffers)));
-    }
-    return wanted.filter((file) => !this.entries.has(file) || (languageOf(file) && !this.entries.get(file)?.source));
-  }
-
-  private async refresh(
-    file: string,
-    onDisk: string | undefined,
-    withWords: boolean,
-    buffers: Map<string, string>,
-  ): Promise<void> {
-    const absolute = path.resolve(this.workspace.root, file);
-    const stamp = buffers.has(absolute) ? undefined : onDisk;
-    let entry = this.entries.get(file);
-    if (stamp && entry?.stamp === stamp && (entry.searchable || !withWords)) return;
-
-    const text = buffers.get(absolute) ?? (await readIfText(absolute));
-    if (text === undefined) return this.forget(file);
-    const lines = text.split("\n");
-    const hash = createHash("sha1").update(text).digest("base64");
-    if (entry?.hash !== hash) {
-      this.forget(file);
-      const minified = text.length > MAX_AVERAGE_LINE * (lines.length + 10);
-      entry = { stamp, hash, source: minified ? undefined : await this.parse(file, text), searchable: false };
-      this.entries.set(file, entry);
-      this.graph = undefined;
-    }
-    entry.stamp = stamp;
-    if (withWords && !entry.searchable) {
-      if (entry.source) await this.words.set(file, chunkCode(lines, entry.source.symbols));
-      else if (!languageOf(file)) await this.words.set(file, chunkText(lines, isProse(file)));
-      entry.searchable = true;
-    }
-  }
-
-  private async parse(file: string, text: string): Promise<SourceFile | undefined> {
-    const language = languageOf(file);
-    const outline = language && (await this.parser.outline(file, text));
-    return outline && { ...outline, path: file, language };
-  }
-
-  private forget(file: string): void {
-    if (this.entries.delete(file)) this.graph = undefined;
-    this.words.delete(file);
-  }
-}
-
-async function readIfText(file: string): Promise<string | undefined> {
-  try {
-    return await readText(file);
-  } catch (error) {
-    if (isUserError(error)) return undefined;
-    throw error;
+      const cancel = () => reject(signal?.reason);
+      question()
+        .then(resolve, reject)
+        .finally(() => signal?.removeEventListener("abort", cancel));
+      signal?.addEventListener("abort", cancel);
+    });
   }
 }

@@ -14,3 +14,13 @@ export function isSupporting(file: string): boolean {
     file,
   );
 }
+
+/** Whether a file may give a compiler its flags. */
+export function isBuildFile(file: string): boolean {
+  return /(\.(cmake|mk)|(^|\/)(Makefile|CMakeLists\.txt))$/i.test(file);
+}
+
+/** Whether a file is a document with headings. */
+export function isProse(file: string): boolean {
+  return /(\.(md|markdown|rst|adoc)|(^|\/)README)$/i.test(file);
+}

@@ -1,66 +1,58 @@
-import { once } from "node:events";
-import { Worker } from "node:worker_threads";
-import { codeOf, messageOf, UserError } from "../protocol/errors";
+import { CancelledError, isUserError } from "../protocol/errors";
 import { assetPath } from "../workspace/locations";
 import type { Outline } from "./outline";
+import type { ParseMethods } from "./parse-worker";
+import type { Digest } from "./store/digest-schema";
+import { Thread } from "./thread";
 
 const TIME_LIMIT_MS = 30_000;
 
-/** Parses files one at a time on a thread of its own, which starts on first use. */
+/** Parses files one at a time on a thread of its own. A file that crashes it or takes too long gives undefined. */
 export class ParserThread {
-  private worker: Worker | undefined;
+  private readonly thread = new Thread<ParseMethods>("parse-worker.js", assetPath("dist/grammars"), {
+    transient: true,
+  });
   private queue: Promise<unknown> = Promise.resolve();
   private readonly lifetime = new AbortController();
 
-  /** Undefined for a file that crashes the parser or takes it too long. */
+  /** It may be partial. */
   outline(file: string, text: string): Promise<Outline | undefined> {
-    const result = this.queue.then(() => this.ask(file, text));
+    return this.inTurn(() => this.thread.call("outline", file, text));
+  }
+
+  /** Packed, as a digest holds it. */
+  wholeOutline(file: string, text: string): Promise<Digest["outline"]> {
+    return this.inTurn(() => this.thread.call("wholeOutline", file, text));
+  }
+
+  digest(file: string, text: string): Promise<Digest | undefined> {
+    return this.inTurn(() => this.thread.call("digest", file, text));
+  }
+
+  dispose(): Promise<void> {
+    this.lifetime.abort(new CancelledError());
+    return this.thread.stop(this.lifetime.signal.reason);
+  }
+
+  private inTurn<Result>(call: () => Promise<Result>): Promise<Result | undefined> {
+    const result = this.queue.then(() => this.attempt(call));
     this.queue = result.catch(() => undefined);
     return result;
   }
 
-  async dispose(): Promise<void> {
-    this.lifetime.abort();
-    await this.stop();
-  }
-
-  private async ask(file: string, text: string): Promise<Outline | undefined> {
+  private async attempt<Result>(call: () => Promise<Result>): Promise<Result | undefined> {
     this.lifetime.signal.throwIfAborted();
-    const worker = this.worker ?? this.start();
-    const patience = new AbortController();
-    const giveUp = () => patience.abort();
-    const timer = setTimeout(giveUp, TIME_LIMIT_MS);
-    this.lifetime.signal.addEventListener("abort", giveUp);
+    const timer = setTimeout(() => this.thread.stop(new Error("The parser took too long.")), TIME_LIMIT_MS);
     try {
-      worker.postMessage({ file, text });
-      const [outline] = await once(worker, "message", { signal: patience.signal });
-      return outline;
+      return await call();
     } catch (error) {
-      await this.stop();
+      // WebAssembly that has trapped cannot be used again.
+      await this.thread.stop(error);
       this.lifetime.signal.throwIfAborted();
-      if (codeOf(error) !== "ENOENT" && codeOf(error) !== "MODULE_NOT_FOUND") return undefined;
-      throw new UserError(`A part of Faultline is missing (${messageOf(error)}). Install or build it again.`);
+      if (isUserError(error)) throw error;
+      return undefined;
     } finally {
       clearTimeout(timer);
-      this.lifetime.signal.removeEventListener("abort", giveUp);
-      // An idle thread must not keep the command line alive.
-      worker.unref();
     }
-  }
-
-  private start(): Worker {
-    const worker = new Worker(assetPath("dist/parse-worker.js"), { workerData: assetPath("dist/grammars") });
-    // Without a listener, an error between two requests would end the whole process.
-    worker.on("error", () => {
-      if (this.worker === worker) this.worker = undefined;
-    });
-    this.worker = worker;
-    return worker;
-  }
-
-  private async stop(): Promise<void> {
-    const { worker } = this;
-    this.worker = undefined;
-    await worker?.terminate();
   }
 }

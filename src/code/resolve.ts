@@ -1,34 +1,18 @@
 // Decides which definitions a call may mean, from scopes, imports and declared types. There is no
 // type checker here, so what cannot be decided is returned as a match by name.
 import path from "node:path";
-import type { Language } from "./languages/language";
-import type { Call, CodeSymbol, Import, Outline } from "./outline";
-
-export interface SourceFile extends Outline {
-  path: string;
-  language: Language;
-}
-
-/** A symbol and the file that defines it. */
-export interface Located {
-  file: SourceFile;
-  symbol: CodeSymbol;
-}
+import type { Call, CodeSymbol, Import, SymbolKind } from "./outline";
+import type { Located, Project, Site, SourceFile } from "./project";
+import { enclosingClasses, receiverOf } from "./receiver";
 
 export interface Resolution {
   targets: Located[];
   /** Only the name ties the call to these targets. */
   byName: boolean;
+  /** Other definitions of a macro, for a switch that nothing in the workspace turns on. */
+  switchedOff?: Located[];
 }
 
-/** What resolution needs to know about the rest of the workspace. */
-export interface Project {
-  named(name: string): Located[];
-  /** The files that `file` includes, directly or not, and itself. */
-  includedBy(file: SourceFile): Set<SourceFile>;
-}
-
-const SELF = new Set(["this", "self", "Self", "cls"]);
 const UNRESOLVED: Resolution = { targets: [], byName: false };
 
 /** The name that a call has in the file that defines it. */
@@ -50,7 +34,12 @@ export function resolveCall(call: Call, file: SourceFile, project: Project): Res
   const macros = candidates.filter(({ symbol }) => symbol.kind === "macro" && symbol.fileLocal);
   const others = preferConstructors(candidates.filter((found) => !macros.includes(found)));
   if (call.form === "member" || call.form === "scoped") return resolveQualifiedName(site, others);
-  return withMacros(site, resolveBareName(site, others), macros);
+  const isOff = ({ symbol }: Located) => symbol.needs?.some((name) => !project.mayDefine(name));
+  const switchedOff = macros.filter(
+    (found) => isOff(found) && macros.some((other) => other.file === found.file && !isOff(other)),
+  );
+  const inUse = macros.filter((found) => !switchedOff.includes(found));
+  return { ...withMacros(site, resolveBareName(site, others), inUse), switchedOff };
 }
 
 /**
@@ -64,19 +53,13 @@ function withMacros({ file, caller, project }: Site, functions: Resolution, all:
   const shadowed = own.length > 0 && functions.targets.every((found) => found.file !== file);
   if (shadowed || functions.targets.length === 0) return certain(own.length > 0 ? own : macros);
 
+  for (const macro of macros) project.needWhole(macro.file);
   const leadsOn = ({ file: { calls, symbols }, symbol }: Located) =>
     calls.some(
       (call) =>
         symbols[call.caller ?? -1] === symbol && call.name !== symbol.name && project.named(call.name).length > 0,
     );
   return { ...functions, targets: [...functions.targets, ...macros.filter(leadsOn)] };
-}
-
-interface Site {
-  call: Call;
-  file: SourceFile;
-  caller: CodeSymbol | undefined;
-  project: Project;
 }
 
 function resolveBareName(site: Site, candidates: Located[]): Resolution {
@@ -87,6 +70,16 @@ function resolveBareName(site: Site, candidates: Located[]): Resolution {
   const inScope = innermost(nearby, site.caller);
   const here = inScope.filter((found) => found.file === file);
   if (here.length > 0) return certain(here);
+
+  const lineage = implicitThis
+    ? enclosingClasses(site).flatMap((name) => project.classesOf(file.language).lineage(name))
+    : [];
+  const inherited = definedIn(
+    lineage,
+    candidates.filter(({ symbol }) => symbol.kind === "method" && !isConstructor(symbol)),
+    file,
+  );
+  if (inherited) return certain(inherited);
 
   const imported = importOf(call.name, file);
   const free = candidates.filter(({ symbol }) => symbol.kind !== "method" || isConstructor(symbol));
@@ -111,23 +104,30 @@ function resolveBareName(site: Site, candidates: Located[]): Resolution {
   return file.imports.length === 0 && file.language.family === "javascript" ? byName(free) : UNRESOLVED;
 }
 
-function resolveQualifiedName({ call, file, caller, project }: Site, candidates: Located[]): Resolution {
-  const { qualifier = "", receiverType } = call;
-  const owner = SELF.has(qualifier) ? undefined : (receiverType ?? importOf(qualifier, file)?.name ?? qualifier);
-  const owned = candidates.filter(({ symbol }) =>
-    owner === undefined
-      ? symbol.kind === "method" && caller?.scopes.includes(symbol.scopes.at(-1) ?? "")
-      : scopesOf(symbol).at(-1) === owner || symbol.scopes.at(-1) === owner,
+function resolveQualifiedName(site: Site, candidates: Located[]): Resolution {
+  const { call, file, project } = site;
+  const { qualifier = "" } = call;
+  const table = project.classesOf(file.language);
+  const receiver = receiverOf(site);
+  const classes = receiver?.classes ?? table.lineage(importOf(qualifier, file)?.name ?? qualifier);
+  const owned = definedIn(classes, call.form === "member" ? withoutHiddenClasses(candidates, site) : candidates, file);
+  if (owned) return certain(owned);
+  if (receiver?.foreign) return UNRESOLVED;
+
+  // A task of a module or an interface is called through an instance, as a method is.
+  const methods = candidates.filter(
+    ({ symbol }) => symbol.kind === "method" || hasKind(symbol.scopes.at(-1), "module", site),
   );
-  const closest = [
-    owned.filter((found) => found.file === file),
-    owned.filter((found) => path.dirname(found.file.path) === path.dirname(file.path)),
-    owned,
-  ].find((group) => group.length > 0);
-  if (closest) return certain(closest);
+  if (receiver) {
+    // The class only declares the method, or leaves it to those that derive from it.
+    const derived = methods.filter(({ symbol }) =>
+      table.lineage(symbol.scopes.at(-1) ?? "").includes(classes[0] ?? ""),
+    );
+    return byName(derived.length > 0 ? derived : methods);
+  }
 
   const free = candidates.filter(({ symbol }) => scopesOf(symbol).length === 0);
-  const imported = receiverType ? undefined : importOf(qualifier, file);
+  const imported = importOf(qualifier, file);
   if (imported || call.form === "scoped") {
     const from = imported?.name ? `${imported.from}/${imported.name}` : (imported?.from ?? qualifier);
     const inModule = free.filter((found) => isIn(found, from, file));
@@ -136,7 +136,35 @@ function resolveQualifiedName({ call, file, caller, project }: Site, candidates:
     const holdsQualifier = (found: Located) => found.file.path.split(/[/.]/).includes(qualifier);
     if (project.named(qualifier).length === 0) return byName(candidates.filter(holdsQualifier));
   }
-  return byName(candidates.filter(({ symbol }) => symbol.kind === "method"));
+  return byName(methods);
+}
+
+/** From outside `List` and its file, a type named `Iterator` is more likely another than `List::Iterator`. */
+function withoutHiddenClasses(candidates: Located[], site: Site): Located[] {
+  return candidates.filter(({ file, symbol }) => {
+    const outer = symbol.scopes.at(-2);
+    return file === site.file || !hasKind(outer, "class", site) || site.caller?.scopes.includes(outer ?? "");
+  });
+}
+
+function hasKind(name: string | undefined, kind: SymbolKind, { project }: Site): boolean {
+  return name !== undefined && project.named(name).some(({ symbol }) => symbol.kind === kind);
+}
+
+/** The candidates in the first of some classes or namespaces that has any. Of several with its name, the nearest. */
+function definedIn(owners: string[], candidates: Located[], file: SourceFile): Located[] | undefined {
+  for (const owner of owners) {
+    const owned = candidates.filter(
+      ({ symbol }) => scopesOf(symbol).at(-1) === owner || symbol.scopes.at(-1) === owner,
+    );
+    const closest = [
+      owned.filter((found) => found.file === file),
+      owned.filter((found) => path.dirname(found.file.path) === path.dirname(file.path)),
+      owned,
+    ].find((group) => group.length > 0);
+    if (closest) return closest;
+  }
+  return undefined;
 }
 
 /** `Point(1, 2)` means the constructor where one is written, and else the class. */

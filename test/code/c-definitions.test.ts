@@ -5,7 +5,7 @@ import { outlineOf } from "./outliner";
 
 /** Each function as `qualifiedName first-last`. */
 async function functionsIn(source: string): Promise<string[]> {
-  const { symbols } = await outlineOf("a.cpp", source);
+  const { symbols } = await outlineOf("a.cpp", source, "definitions");
   return symbols
     .filter(({ kind }) => kind === "function" || kind === "method")
     .map(({ qualifiedName, line, endLine }) => `${qualifiedName} ${line}-${endLine}`);

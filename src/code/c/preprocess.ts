@@ -1,3 +1,4 @@
+import { countUpTo } from "../bisect";
 import type { Span } from "../languages/language";
 import { blankSpans, maskLiterals } from "../masking";
 
@@ -8,6 +9,8 @@ export interface Macro extends Span {
   hasParameters: boolean;
   body: string;
   bodyStart: number;
+  /** The switches that the conditionals around it want defined. */
+  needs?: string[];
 }
 
 interface Directive extends Span {
@@ -50,9 +53,11 @@ export function preprocess(text: string): { code: string; macros: Macro[]; inclu
   const { code, dead } = chooseBranches(blankSpans(masked, directives), directives);
   const reachable = blankSpans(masked, dead);
   const live = directives.filter(({ start, end }) => reachable.slice(start, end).includes("#"));
+  const macros = live.filter(({ keyword }) => keyword === "define").flatMap(readMacro);
+  addSwitches(macros, directives);
   return {
     code,
-    macros: live.filter(({ keyword }) => keyword === "define").flatMap(readMacro),
+    macros,
     includes: live
       .filter(({ keyword }) => keyword === "include")
       .flatMap(({ start, end }) => /["<](.+?)[">]/.exec(text.slice(start, end))?.[1] ?? []),
@@ -79,6 +84,21 @@ function readMacro({ start, end, argument }: Directive): Macro[] {
       bodyStart: argumentStart + head.length,
     },
   ];
+}
+
+/** Reads `#ifdef A`, and the `#else` of `#ifndef A`. A name that starts with an underscore is the compiler's to define. */
+function addSwitches(macros: Macro[], directives: Directive[]): void {
+  const starts = macros.map(({ start }) => start);
+  for (const branches of conditionals(directives)) {
+    for (const [index, { condition, start, end }] of branches.entries()) {
+      const isElse = index === 1 && condition === "1";
+      const name = isElse ? /^!(.*)/.exec(branches[0]?.condition ?? "")?.[1] : condition;
+      if (!name || !/^[A-Za-z]\w*$/.test(name)) continue;
+      for (const macro of macros.slice(countUpTo(starts, start), countUpTo(starts, end - 1))) {
+        macro.needs = [...(macro.needs ?? []), name];
+      }
+    }
+  }
 }
 
 /**

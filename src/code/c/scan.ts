@@ -1,13 +1,14 @@
 // Finds C and C++ definitions from brackets and names alone. A grammar cannot: it has no way to know
 // that `ZEXPORT`, `CJSON_PUBLIC(int)` or `NS_BEGIN` are macros, and loses whole functions over them.
-import type { Fragment, Scan, Span } from "../languages/language";
+import type { Declaration, Fragment, Scan, Span } from "../languages/language";
+import { typeName } from "../type-names";
 import { type FunctionHead, looksLikeMacro, readFunctionHead, readOldStyleHead } from "./function-head";
 import { type Macro, preprocess } from "./preprocess";
 import { foldTemplates, isWord, type Token, tokenize } from "./tokens";
 
 interface Scope {
   code: string;
-  scan: Scan;
+  scan: Scan & { declarations: Declaration[] };
   inClass: boolean;
   /** Inside a namespace with no name. */
   fileLocal: boolean;
@@ -15,16 +16,20 @@ interface Scope {
 
 const TYPE_KEYWORDS = new Set(["class", "struct", "union", "enum"]);
 const ACCESS_LABEL = /^(public|protected|private|signals|slots|Q_SIGNALS|Q_SLOTS)$/;
+const NO_FIELD = /^(friend|using|typedef|class|template)$/;
 const STATIC = /^(static|STATIC|local)$/;
+const LOCAL_CLASS = /\b(?:struct|class|union)\b[^;(){}=]{0,400}\{/;
 const MOST_OLD_STYLE_PARAMETERS = 40;
 
 /** The definitions and includes of a C or C++ file, and each body as a fragment for the grammar. */
 export function scanC(text: string): Scan {
   const { code, macros, includes } = preprocess(text);
-  const scan: Scan = { definitions: [], imports: includes.map((from) => ({ from })), fragments: [] };
+  const imports = includes.map((from) => ({ from }));
+  const scan: Scope["scan"] = { definitions: [], imports, fragments: [], declarations: [] };
   scanScope(tokenize(code), { code, scan, inClass: false, fileLocal: false });
   for (const macro of macros) addMacro(macro, scan);
-  return { ...scan, bareCalls: findUses(macros.filter(isBareCall), scan.fragments) };
+  const bareCalls = () => findUses(macros.filter(isBareCall), scan.fragments);
+  return { ...scan, bareCalls, defines: macros.map(({ name }) => name) };
 }
 
 function scanScope(tokens: Token[], scope: Scope): void {
@@ -32,6 +37,7 @@ function scanScope(tokens: Token[], scope: Scope): void {
   let head: Token[] = [];
   for (const [index, token] of tokens.entries()) {
     if (token.text === ";") {
+      if (scope.inClass) addField(foldTemplates(head), scope);
       statements.push(head);
       head = [];
     } else if (token.text === ":" && ACCESS_LABEL.test(head.at(-1)?.text ?? "")) {
@@ -112,7 +118,27 @@ function addType(head: Token[], keyword: number, body: Token, after: Token[], sc
       fileLocal: scope.fileLocal,
     });
   }
-  if (!isEnum) scanScope(body.inner ?? [], { ...scope, inClass: true });
+  if (isEnum) return;
+  const baseList = name && bases >= 0 ? head.slice(bases + 1) : [];
+  for (const [index, base] of baseList.entries()) {
+    const next = baseList[index + 1]?.text;
+    const endsBase = next === undefined || next === "," || next === "<";
+    if (isWord(base) && endsBase) scope.scan.declarations.push({ type: base.text, position: base.start });
+  }
+  scanScope(body.inner ?? [], { ...scope, inClass: true });
+}
+
+/** `Type name`, perhaps with a value or a macro such as `GUARDED_BY(mutex)` after it. */
+function addField(head: Token[], { code, scan }: Scope): void {
+  const end = head.findIndex(
+    ({ text }, index) => "={[:".includes(text) || (head[index + 1]?.text === "(" && looksLikeMacro(text)),
+  );
+  const declaration = end < 0 ? head : head.slice(0, end);
+  const [first, name] = [declaration[0], declaration.at(-1)];
+  if (!first || !name || first === name || !isWord(name) || declaration.some(({ text }) => text === "(")) return;
+  if (NO_FIELD.test(first.text)) return;
+  const type = typeName(code.slice(first.start, name.start));
+  scan.declarations.push({ name: name.text, type, position: name.start });
 }
 
 function addOldStyleFunction(statements: Token[][], body: Token, scope: Scope): void {
@@ -151,8 +177,8 @@ function addFunction(head: Token[], found: FunctionHead, body: Token, scope: Sco
 function addMacro(macro: Macro, scan: Scan): void {
   const isAlias = !macro.hasParameters && /^\s*[A-Za-z_]\w*\s*$/.test(macro.body) && /[a-z]/.test(macro.body);
   if (!macro.hasParameters && !isAlias && !isBareCall(macro)) return;
-  const { start, end, name, nameStart } = macro;
-  scan.definitions.push({ start, end, name, nameStart, kind: "macro", fileLocal: true });
+  const { start, end, name, nameStart, needs } = macro;
+  scan.definitions.push({ start, end, name, nameStart, kind: "macro", fileLocal: true, needs });
   scan.fragments.push(wrap("void f() {", macro.body, macro.bodyStart, isAlias ? "();}" : ";}"));
 }
 
@@ -161,7 +187,7 @@ function isBareCall({ hasParameters, body }: Macro): boolean {
   return !hasParameters && /\b(?!sizeof\b|__)\w+\(/.test(body);
 }
 
-function findUses(macros: Macro[], fragments: Fragment[]): Scan["bareCalls"] {
+function findUses(macros: Macro[], fragments: Fragment[]): { name: string; position: number }[] {
   const names = new Set(macros.map(({ name }) => name));
   if (names.size === 0) return [];
   return fragments.flatMap(({ code, offset, skip = 0 }) =>
@@ -172,5 +198,10 @@ function findUses(macros: Macro[], fragments: Fragment[]): Scan["bareCalls"] {
 }
 
 function wrap(prefix: string, code: string, start: number, suffix: string): Fragment {
-  return { code: prefix + code + suffix, offset: start - prefix.length, skip: prefix.length };
+  return {
+    code: prefix + code + suffix,
+    offset: start - prefix.length,
+    skip: prefix.length,
+    definesNothing: !LOCAL_CLASS.test(code),
+  };
 }

@@ -8,6 +8,8 @@ export interface Token extends Span {
 }
 
 const TOKEN = /[\p{L}\d_$]+|::|->|[^\s\\]/gu;
+/** The same but faster. A run of numbers, as tables have, is one token. */
+const ASCII_TOKEN = /\d\w*(?:,\s*\d\w*){0,99}|[\w$]+|::|->|[^\s\\]/g;
 const OPENER: Record<string, string> = { ")": "(", "]": "[", "}": "{" };
 
 /** Whether a token is an identifier or a keyword. */
@@ -23,9 +25,12 @@ export function tokenize(code: string): Token[] {
 
   const file: Token[] = [];
   const open: Token[] = [];
-  for (const { 0: text, index: start } of code.matchAll(TOKEN)) {
+  const pattern = /[^\0-\x7f]/.test(code) ? TOKEN : ASCII_TOKEN;
+  for (let match = pattern.exec(code); match; match = pattern.exec(code)) {
+    const text = match[0];
+    const start = match.index;
     const end = start + text.length;
-    if (Object.hasOwn(OPENER, text)) {
+    if (text === ")" || text === "]" || text === "}") {
       const depth = trustLayout && text === "}" ? depthByLayout(code, open, start) : depthClosedBy(text, open);
       if (depth >= 0) for (const group of open.splice(depth)) group.end = end;
       continue;

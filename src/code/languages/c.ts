@@ -24,6 +24,8 @@ export const cpp: Language = {
   implicitThis: true,
   bareNames: "workspace",
   callable: ["function", "method", "class", "struct", "macro"],
+  libraryTypes:
+    /^(w?string(_view)?|vector|deque|list|array|queue|stack|(unordered_)?(multi)?(map|set)|optional|atomic|mutex|[io]?(f|string)?stream)$/,
   scan: scanC,
   callPattern: CALL,
   query: `
@@ -62,6 +64,9 @@ export const cpp: Language = {
       (_ declarator: (identifier) @variable)
       (_ declarator: (pointer_declarator declarator: (identifier) @variable))
       (_ declarator: (reference_declarator (identifier) @variable))])
+    (declaration type: (placeholder_type_specifier) declarator: (init_declarator
+      declarator: [(identifier) @variable (_ (identifier) @variable)]
+      value: [(new_expression type: (_) @type) (call_expression function: (_) @maker)]))
     (parameter_declaration type: (_) @type declarator: [(identifier) @variable (_ (identifier) @variable)])
   `,
 };

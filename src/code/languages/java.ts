@@ -8,6 +8,7 @@ export const java: Language = {
   implicitThis: true,
   bareNames: "folder",
   callable: ["method", "class"],
+  libraryTypes: /^\w\w+$/,
   query: `
     (class_declaration name: (_) @name) @definition.class
     (interface_declaration name: (_) @name) @definition.class
@@ -28,6 +29,18 @@ export const java: Language = {
     (enhanced_for_statement type: (_) @type name: (_) @variable)
     (local_variable_declaration type: (_) @type declarator: (_ name: (_) @variable))
     (field_declaration type: (_) @type declarator: (_ name: (_) @variable))
+    (catch_formal_parameter (catch_type) @type name: (_) @variable)
+    (resource type: (_) @type name: (_) @variable)
+    (instanceof_expression right: (_) @type name: (_) @variable)
+    (local_variable_declaration
+      type: (_) @inferred (#eq? @inferred "var")
+      declarator: (_ name: (_) @variable value: [
+        (object_creation_expression type: (_) @type)
+        (method_invocation name: (_) @maker)]))
+    (superclass (_) @base)
+    (super_interfaces (type_list (_) @base))
+    (extends_interfaces (type_list (_) @base))
+    (method_declaration type: (_) @returns)
 
     (import_declaration (scoped_identifier scope: (_) @import.from name: (_) @import.name) .)
     (import_declaration (scoped_identifier) @import.from (asterisk) @import.alias)

@@ -14,6 +14,8 @@ export const typescript: Language = {
   implicitThis: false,
   bareNames: "file",
   callable: ["function", "method", "class"],
+  libraryTypes: /^(string|[A-Z]\w+)$/,
+  initialiser: "constructor",
   query: `
     (function_declaration name: (_) @name) @definition.function
     (generator_function_declaration name: (_) @name) @definition.function
@@ -44,6 +46,17 @@ export const typescript: Language = {
     (public_field_definition name: (_) @variable type: (type_annotation (_) @type))
     (public_field_definition name: (_) @variable value: (new_expression constructor: (_) @type))
     (variable_declarator name: (identifier) @variable value: (new_expression constructor: (_) @type))
+    (variable_declarator name: (identifier) @variable type: (type_annotation (_) @type))
+    (variable_declarator name: (identifier) @variable !type value: [
+      (call_expression function: (_) @maker (#not-eq? @maker "require"))
+      (await_expression (call_expression function: (_) @maker))])
+    (assignment_expression left: (member_expression) @variable right: (new_expression constructor: (_) @type))
+    (property_signature name: (_) @variable type: (type_annotation (_) @type))
+    (extends_clause value: (_) @base)
+    (implements_clause (_) @base)
+    (extends_type_clause type: (_) @base)
+    (function_declaration return_type: (type_annotation (_) @returns))
+    (method_definition return_type: (type_annotation (_) @returns))
 
     (import_statement
       (import_clause [

@@ -15,6 +15,7 @@ export interface Definition extends Span {
   /** Scopes that the definition names itself: `A::B::f`, or a Go receiver. */
   owners?: string[];
   fileLocal?: boolean;
+  needs?: string[];
 }
 
 /** Code for the grammar to parse. Adding `offset` to a position in it gives the file's. */
@@ -23,6 +24,17 @@ export interface Fragment {
   offset: number;
   /** How much of its start is a head that holds no calls. */
   skip?: number;
+  /** It need not be parsed until its calls are asked for. */
+  definesNothing?: boolean;
+}
+
+/** A variable with its type or, with no name, a base of the class or the result of the function around it. */
+export interface Declaration {
+  name?: string;
+  type: string;
+  position: number;
+  /** It is a field, though a method declares it: `self.x = …`. */
+  onSelf?: boolean;
 }
 
 /** What a language works out ahead of its grammar. */
@@ -30,8 +42,10 @@ export interface Scan {
   definitions: Definition[];
   imports: Import[];
   fragments: Fragment[];
+  declarations?: Declaration[];
   /** Calls that are written without parentheses, as some macros are. */
-  bareCalls?: { name: string; position: number }[];
+  bareCalls?(): { name: string; position: number }[];
+  defines?: string[];
 }
 
 /** Everything that Faultline knows about one language. */
@@ -46,7 +60,8 @@ export interface Language {
    * - `@definition.<kind>` with `@name`, and perhaps `@owner`
    * - `@call.<form>` on the called name, and perhaps `@qualifier`. Besides the forms of a `Call`, `path`
    *   is a whole dotted name and `token` a name among unparsed tokens.
-   * - `@variable` with its `@type`
+   * - `@variable` with its `@type`, or with the `@maker` whose result it holds
+   * - `@base`, of the class around it, or `@returns`, of the function around it
    * - `@import.from`, and perhaps `@import.name` and `@import.alias`
    */
   query: string;
@@ -60,8 +75,12 @@ export interface Language {
   bareNames: "workspace" | "folder" | "file";
   /** The kinds of symbol that a call can reach. */
   callable: SymbolKind[];
+  /** Of the types that the workspace does not define, those that surely are a library's and no alias or parameter. */
+  libraryTypes?: RegExp;
+  /** The method that calling a class runs, where that is not named after the class. */
+  initialiser?: string;
   /** Finds the calls that the grammar misreads. Its groups are `name` and perhaps `joint`. */
   callPattern?: RegExp;
-  /** For languages with a preprocessor, whose raw text no grammar can parse reliably. */
+  /** Finds definitions without the grammar: where a preprocessor would mislead that, or to save its time. */
   scan?: (text: string) => Scan;
 }

@@ -1,3 +1,4 @@
+import { scanPython } from "../python/scan";
 import type { Language } from "./language";
 
 export const python: Language = {
@@ -8,20 +9,22 @@ export const python: Language = {
   implicitThis: false,
   bareNames: "file",
   callable: ["function", "method", "class"],
+  libraryTypes: /^(\w+\.)?(?!Any$)(dict|list|set|str|bytes|bytearray|deque|defaultdict|open|[A-Z]\w+)(\(\))?$/,
+  initialiser: "__init__",
+  scan: scanPython,
   query: `
-    (function_definition name: (identifier) @name) @definition.function
-    (class_definition name: (identifier) @name) @definition.class
-    (decorated_definition (function_definition name: (identifier) @name)) @definition.function
-    (decorated_definition (class_definition name: (identifier) @name)) @definition.class
-
     (call function: [
       (identifier) @call.plain
       (attribute object: (_) @qualifier attribute: (identifier) @call.member)])
 
     (typed_parameter (identifier) @variable type: (_) @type)
+    (typed_default_parameter name: (identifier) @variable type: (_) @type)
+    (assignment left: [(identifier) (attribute)] @variable type: (_) @type)
     (assignment
       left: [(identifier) (attribute)] @variable
-      right: (call function: [(identifier) (attribute)] @type))
+      !type
+      right: (call function: [(identifier) (attribute)] @maker))
+    (as_pattern (call function: (_) @maker) alias: (_ (identifier) @variable))
 
     (import_statement name: (dotted_name) @import.from @import.alias)
     (import_statement name: (aliased_import name: (_) @import.from alias: (_) @import.alias))

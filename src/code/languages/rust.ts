@@ -8,6 +8,7 @@ export const rust: Language = {
   implicitThis: false,
   bareNames: "file",
   callable: ["function", "method", "struct", "macro"],
+  libraryTypes: /^(?!Self$|Item$)\w\w+$/,
   query: `
     (function_item name: (_) @name) @definition.function
     (struct_item name: (_) @name) @definition.struct
@@ -34,7 +35,14 @@ export const rust: Language = {
     (let_declaration pattern: (identifier) @variable type: (_) @type)
     (let_declaration pattern: (identifier) @variable value: [
       (struct_expression name: (_) @type)
-      (call_expression function: (scoped_identifier path: (_) @type name: (_) @new (#eq? @new "new")))])
+      (call_expression function: (scoped_identifier
+        path: (_) @type (#not-match? @type "^(Box|Rc|Arc)$") name: (_) @new (#eq? @new "new")))])
+    (let_declaration pattern: (identifier) @variable !type value: [
+      (call_expression function: (_) @maker (#not-match? @maker "::new$"))
+      (try_expression (call_expression function: (_) @maker))])
+    (field_declaration name: (_) @variable type: (_) @type)
+    (impl_item trait: (_) @base)
+    (function_item return_type: (_) @returns)
 
     (use_declaration argument: (scoped_identifier path: (_) @import.from name: (_) @import.name))
     (use_as_clause

@@ -23,6 +23,12 @@ export const verilog: Language = {
     (tf_call (hierarchical_identifier) @call.path)
     (method_call (_) @qualifier "." (method_call_body name: (_) @call.member))
     (method_call (_) @qualifier "::" (method_call_body name: (_) @call.scoped))
+
+    (class_declaration (class_type . (simple_identifier) @base))
+    (data_declaration
+      (data_type_or_implicit (data_type . [(simple_identifier) (class_type)] @type))
+      (list_of_variable_decl_assignments (variable_decl_assignment name: (_) @variable)))
+    (tf_port_item (data_type_or_implicit (data_type . [(simple_identifier) (class_type)] @type)) name: (_) @variable)
   `,
 };
 
