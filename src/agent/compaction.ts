@@ -46,7 +46,7 @@ function shorten(message: ModelMessage, length: number): ModelMessage {
 function fitLatest(latest: readonly ModelMessage[], tokens: number): readonly ModelMessage[] {
   if (estimateTokens(latest) <= tokens) return latest;
   const results = latest.filter((message) => message.role === "tool").length;
-  const spare = tokens - estimateTokens(latest.map((message) => shorten(message, 0)));
+  const spare = tokens - estimateTokens(dropToolOutput(latest));
   const each = Math.max(0, Math.floor((spare * CHARACTERS_PER_TOKEN * 0.8) / results) - WORTH_DROPPING);
   return latest.map((message) => shorten(message, each));
 }
@@ -89,6 +89,23 @@ export interface CompactionOptions {
   pinned: string;
 }
 
+/** Compacts at the user's wish: a summary takes the place of every message. */
+export async function summariseAll(
+  environment: AgentEnvironment,
+  messages: readonly ModelMessage[],
+  pinned: string,
+): Promise<{ summary: string; messages: ModelMessage[] }> {
+  const budget = requestBudget(environment.model.contextTokens);
+  const summary = await summarise(environment, messages, budget, budget);
+  if (!summary) throw new UserError("The model wrote no summary, so the conversation is as it was. Try again.");
+  return { summary, messages: [{ role: "user", text: loadPrompt("agent/summary", { summary, pinned }) }] };
+}
+
+/** The messages without their tools' output, which the model can still page through. */
+export function dropToolOutput(messages: readonly ModelMessage[]): ModelMessage[] {
+  return messages.map((message) => shorten(message, 0));
+}
+
 /** Makes a request's messages fit: first by dropping old tool output, then by summarising older turns. */
 export async function compact(
   environment: AgentEnvironment,
@@ -110,7 +127,7 @@ export async function compact(
   );
   if (estimateTokens(latest) > room) throw tooLong;
 
-  const pruned = [...older.map((message) => shorten(message, 0)), ...latest];
+  const pruned = [...dropToolOutput(older), ...latest];
   if (older.length === 0 || estimateTokens(pruned) <= room * ENOUGH_SHARE) {
     const text = "Old tool output was dropped from the model's context to save room.";
     environment.stream.put(key, { type: "text", text, view: { kind: "notice" } });
@@ -119,7 +136,8 @@ export async function compact(
 
   const summary = await summarise(environment, older, budget, room);
   const asked = cutText(options.asked, Math.floor(room * ASKED_SHARE) * CHARACTERS_PER_TOKEN);
-  const recap = loadPrompt("agent/recap", { summary: summary || "(none)", pinned, asked });
+  const earlier = loadPrompt("agent/summary", { summary: summary || "(none)", pinned });
+  const recap = loadPrompt("agent/recap", { earlier, asked });
   const compacted: ModelMessage[] = [{ role: "user", text: recap }, ...latest];
   if (estimateTokens(compacted) > room) throw tooLong;
   const text = "Earlier turns were summarised to fit the model's context.";

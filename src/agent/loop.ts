@@ -1,3 +1,4 @@
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Annotation, END, START, StateGraph } from "@langchain/langgraph";
 import { ModelError, type ModelRequest, type Reply } from "../model/model";
 import type { AssistantMessage, ModelMessage } from "../protocol/transcript";
@@ -23,6 +24,10 @@ export interface AgentConfig<Context> {
   maxRounds?: number;
   /** When the model replies without a call: what to tell it so that it goes on. Without it, that reply is the answer. */
   nudge?: { text: string; times: number };
+  /** Runs each time that the model has answered. What it returns is sent to the model, which then goes on. */
+  review?(): Promise<string | undefined>;
+  /** After each reply: the tokens of the window that the conversation now fills. */
+  onContext?(tokens: number): void;
   /** Text that compaction keeps word for word. */
   pinned?(): string;
   /** Sees the whole history after each change, so that a cancel or a crash loses none of it. */
@@ -101,17 +106,17 @@ export async function runAgent<Context>(
     if (state.rounds >= (config.maxRounds ?? Number.POSITIVE_INFINITY)) return { end: "round_limit" };
     const { messages, reply } = await ask(state);
     const history = [...messages, reply.message];
+    environment.stream.showUsage(environment.usage);
+    config.onContext?.(estimateTokens({ ...fixed, messages: history }));
     const next = { reply, rounds: state.rounds + 1 };
     if (reply.message.calls.length > 0) return { ...next, nudges: 0, history: await remember(history) };
 
     const nudge =
       config.nudge ?? (isEmpty(reply.message) ? { text: loadPrompt("agent/empty-reply"), times: 1 } : undefined);
-    if (!nudge || state.nudges >= nudge.times) return { ...next, end: "answered", history: await remember(history) };
-    return {
-      ...next,
-      nudges: state.nudges + 1,
-      history: await remember([...history, { role: "user", text: nudge.text }]),
-    };
+    await remember(history);
+    const text = nudge && state.nudges < nudge.times ? nudge.text : await config.review?.();
+    if (text === undefined) return { ...next, end: "answered", history };
+    return { ...next, nudges: state.nudges + 1, history: await remember([...history, { role: "user", text }]) };
   };
 
   const tools = async ({ history, reply, rounds }: State): Promise<Partial<State>> => {
@@ -123,18 +128,18 @@ export async function runAgent<Context>(
   };
 
   keepTracingOff();
-  const final = await new StateGraph(LoopState)
+  const graph = new StateGraph(LoopState)
     .addNode("model", model)
     .addNode("tools", tools)
     .addEdge(START, "model")
     .addConditionalEdges("model", ({ end, reply }) => (end ? END : reply?.message.calls.length ? "tools" : "model"))
     .addConditionalEdges("tools", ({ end }) => (end ? END : "model"))
-    // Inside another graph's node it would otherwise write to that graph's checkpoints.
-    .compile({ checkpointer: false })
-    .invoke(
-      { history: await remember([...config.history]), rounds: 0, nudges: 0 },
-      { recursionLimit: Number.MAX_SAFE_INTEGER },
-    );
+    .compile({ checkpointer: false });
+  const start = { history: await remember([...config.history]), rounds: 0, nudges: 0 };
+  // Inside another graph's node it would otherwise write to that graph's checkpoints, and listen to its signal.
+  const final = await AsyncLocalStorageProviderSingleton.runWithConfig({}, () =>
+    graph.invoke(start, { recursionLimit: Number.MAX_SAFE_INTEGER }),
+  );
   return {
     end: final.end ?? "answered",
     text: final.reply?.message.text ?? "",

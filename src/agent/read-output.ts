@@ -17,6 +17,7 @@ export function readOutputTool(session: Session, pageLength: number): Tool {
     name: "read_output",
     description: "Read more of an earlier tool result that ended in a [More: ...] line.",
     parameters: z.object({ id: z.string(), offset: z.number().int().nonnegative().default(0) }),
+    readOnly: true,
     async run({ id, offset }) {
       const output = (await readToolOutput(session, id))?.details;
       if (output === undefined) return { success: false, summary: `No output has the id "${id}". Run the tool again.` };

@@ -13,8 +13,16 @@ const SUMMARY_LIMIT = 8000;
 const CHARACTERS_PER_WINDOW_TOKEN = 0.5;
 const REPEATS_TO_WARN = 3;
 const REPEATS_TO_STOP = 5;
+const CALLS_AT_ONCE = 8;
 
 type End = "stopped" | "repeating" | undefined;
+
+interface PendingCall {
+  call: ToolCall;
+  activity: ToolActivity;
+  /** How many times running it has been made. */
+  repeats: number;
+}
 
 /** Returns how many times running it has been given an equal value. */
 function streakCounter(): (value: unknown) => number {
@@ -41,33 +49,54 @@ export class ToolRunner<Context> {
     this.tools = [...tools, readOutputTool(environment.stream.session, this.limitOf(undefined))];
   }
 
-  /** Runs a reply's calls in order, handing over each result as it comes. Says whether the loop should end. */
+  /**
+   * Runs a reply's calls: read-only neighbours together, and all others in order. Results are handed over in the
+   * order of the calls. Says whether the loop should end.
+   */
   async run(key: string, reply: Reply, onResult: (result: ModelMessage) => Promise<void>): Promise<End> {
     const { stream, signal } = this.environment;
+    const replyRepeats = this.countReply(this.identity(reply.message.calls));
     const pending = reply.message.calls.map((call, index) => ({
       call,
       activity: stream.tool(`${key}.call${index}`, call.name, parseArguments(call.arguments) ?? {}),
+      repeats: Math.max(replyRepeats, this.countCall(this.identity([call]))),
     }));
-    const replyRepeats = this.countReply(this.identity(reply.message.calls));
     let end: End;
-    for (const { call, activity } of pending) {
-      signal.throwIfAborted();
-      const repeats = Math.max(replyRepeats, this.countCall(this.identity([call])));
+    const runOne = async ({ call, activity, repeats }: PendingCall): Promise<ModelMessage> => {
       if (repeats >= REPEATS_TO_STOP) end ??= "repeating";
       const outcome = end
         ? { success: false, summary: loadPrompt(end === "stopped" ? "agent/not-run" : "agent/repeat-stop") }
         : await this.execute(call, activity, reply.cutShort);
       if (outcome.stop) end = "stopped";
       const warning = !end && repeats >= REPEATS_TO_WARN ? loadPrompt("agent/repeat-warning", { repeats }) : undefined;
-      await onResult(this.toMessage(call, activity, outcome, warning));
+      return this.toMessage(call, activity, outcome, warning);
+    };
+    for (const batch of this.batches(pending)) {
+      signal.throwIfAborted();
+      // Every call has ended before one's failure goes on, so that none writes to a run that is over.
+      const settled = await Promise.allSettled(batch.map(runOne));
+      for (const result of settled) if (result.status === "fulfilled") await onResult(result.value);
+      for (const result of settled) if (result.status === "rejected") throw result.reason;
     }
     return end;
+  }
+
+  private batches(calls: readonly PendingCall[]): PendingCall[][] {
+    const reads = ({ call }: PendingCall) => this.find(call.name)?.readOnly;
+    const batches: PendingCall[][] = [];
+    for (const call of calls) {
+      const last = batches.at(-1);
+      if (last && last.length < CALLS_AT_ONCE && last.every(reads) && reads(call)) last.push(call);
+      else batches.push([call]);
+    }
+    return batches;
   }
 
   private async execute(call: ToolCall, activity: ToolActivity, cutShort: boolean): Promise<ToolOutcome> {
     if (cutShort && !parseArguments(call.arguments)) return { success: false, summary: loadPrompt("agent/cut-short") };
     activity.start();
-    return callTool(this.tools, call, this.context, { signal: this.environment.signal, stream: activity.child });
+    const scope = { signal: this.environment.signal, stream: activity.child, nested: activity.nested };
+    return callTool(this.tools, call, this.context, scope);
   }
 
   private toMessage(

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ModelError, type ToolDescription } from "../model/model";
 import { messageOf } from "../protocol/errors";
 import type { ToolResult } from "../protocol/parts";
+import { redact, redactData } from "../session/secrets";
 import type { Stream } from "../session/stream";
 
 /** What one call of a tool is given, besides its arguments and its agent's context. */
@@ -9,6 +10,8 @@ export interface ToolCallScope {
   signal: AbortSignal;
   /** Writes to the call's child session. */
   stream: Stream;
+  /** Writes Parts that the user sees under the call. Absent where no session is on show. */
+  nested?: Stream;
 }
 
 /** With `stop`, the loop ends after this call, and later calls of the same reply are not run. */
@@ -22,6 +25,8 @@ export interface Tool<Context = unknown, Schema extends z.ZodObject = z.ZodObjec
   summaryLimit?: number;
   /** The tool bounds its own repetition, so the loop does not count identical calls against it. */
   repeatable?: boolean;
+  /** It changes nothing and asks nobody, so it may run beside others of its kind. */
+  readOnly?: boolean;
   /** A thrown error becomes a failed result, so its message should tell the model what to do next. */
   run(args: z.output<Schema>, context: Context, call: ToolCallScope): Promise<ToolOutcome>;
 }
@@ -56,6 +61,10 @@ function failure(summary: string): ToolOutcome {
   return { success: false, summary };
 }
 
+export function unknownTool(tools: readonly Tool<never>[], wanted: string): ToolOutcome {
+  return failure(`There is no tool "${wanted}". Use one of: ${tools.map(({ name }) => name).join(", ")}.`);
+}
+
 /** Runs a tool by name. Whatever goes wrong is a failed result that says how to recover, but for a cancel or a lost model. */
 export async function callTool<Context>(
   tools: readonly Tool<Context>[],
@@ -64,8 +73,7 @@ export async function callTool<Context>(
   call: ToolCallScope,
 ): Promise<ToolOutcome> {
   const tool = tools.find(({ name }) => name === request.name);
-  if (!tool)
-    return failure(`There is no tool "${request.name}". Use one of: ${tools.map(({ name }) => name).join(", ")}.`);
+  if (!tool) return unknownTool(tools, request.name);
   const usage = `Call ${tool.name} again with a JSON object of: ${Object.keys(tool.parameters.shape).join(", ") || "nothing"}.`;
   const given = parseArguments(request.arguments);
   if (!given) return failure(`The arguments are not a JSON object. ${usage}`);
@@ -79,10 +87,10 @@ export async function callTool<Context>(
     return failure(`The arguments are wrong (${problems.join("; ")}). ${usage}`);
   }
   try {
-    return await tool.run(args.data, context, call);
+    return redactData(await tool.run(args.data, context, call));
   } catch (error) {
     call.signal.throwIfAborted();
     if (error instanceof ModelError) throw error;
-    return failure(messageOf(error));
+    return failure(redact(messageOf(error)));
   }
 }

@@ -2,6 +2,7 @@ import type { FileCheckpointer } from "../agent/checkpointer";
 import { keepTracingOff } from "../agent/tracing";
 import type { CodeIndex } from "../code/code-index";
 import type { Model } from "../model/model";
+import type { Sandbox } from "../process/sandbox";
 import type { Usage } from "../protocol/events";
 import type { Host } from "../protocol/host";
 import type { Settings } from "../protocol/settings";
@@ -25,8 +26,8 @@ export interface RunContext {
   readonly stream: Stream;
   readonly usage: Usage;
   readonly signal: AbortSignal;
-  /** Whether to run harnesses, tests and their builds in the sandbox. */
-  readonly sandbox: boolean;
+  /** What to pass to `runProcess` for harnesses, tests and their builds. */
+  readonly sandbox: Sandbox;
 }
 
 export interface GraphConfig {

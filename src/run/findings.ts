@@ -1,9 +1,13 @@
 import { createHash } from "node:crypto";
+import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
+import { UserError } from "../protocol/errors";
 import { type Finding, findingSchema } from "../protocol/findings";
 import { escapeMarkdown, inlineCode } from "../protocol/markdown";
-import { writeAtomic, writeStored } from "../workspace/stored-files";
+import { redactKnown } from "../session/secrets";
+import { readStored, refuseNewer, writeAtomic, writeStored } from "../workspace/stored-files";
+import type { Workspace } from "../workspace/workspace";
 import type { RunContext } from "./context";
 
 const FORMAT = {
@@ -32,7 +36,9 @@ export function findingFolder(run: Pick<RunContext, "workspace">, kind: string, 
 export async function saveFinding(run: Pick<RunContext, "workspace" | "stream">, entry: NewFinding): Promise<Finding> {
   const { mode, evidence } = entry;
   const folder = findingFolder(run, entry.finding.kind, entry.identity);
-  for (const [name, content] of Object.entries(entry.files)) {
+  await refuseNewer(path.join(folder, "finding.json"), FORMAT);
+  for (const [name, given] of Object.entries(entry.files)) {
+    const content = typeof given === "string" ? redactKnown(given) : given;
     await writeAtomic(path.join(folder, name), content, name.endsWith(".sh") ? 0o755 : undefined);
   }
   await writeStored(path.join(folder, "finding.json"), FORMAT, { mode, ...entry.finding, evidence });
@@ -45,4 +51,34 @@ export async function saveFinding(run: Pick<RunContext, "workspace" | "stream">,
     view: { kind: "finding", finding },
   });
   return finding;
+}
+
+export interface SavedFinding {
+  mode: NewFinding["mode"];
+  finding: Finding;
+  evidence: unknown;
+  /** Absolute. */
+  folder: string;
+}
+
+/** Reads a finding, given its folder, a file in that, or the folder's name alone. */
+export async function readFinding(workspace: Workspace, dir: string): Promise<SavedFinding> {
+  const named = workspace.absolute(dir);
+  const isFile = (await stat(named).catch(() => undefined))?.isFile();
+  const folders = isFile ? [path.dirname(named)] : [named, workspace.statePath("findings", dir)];
+  for (const folder of folders) {
+    const stored = await readStored(path.join(folder, "finding.json"), FORMAT);
+    if (!stored) continue;
+    const { mode, evidence, ...finding } = stored;
+    return { mode, evidence, folder, finding: { ...finding, dir: workspace.relative(folder) } };
+  }
+  throw new UserError(`${dir} holds no finding.json. Name one of the folders in .faultline/findings.`);
+}
+
+/** Every finding that can be read, by the name of its folder. */
+export async function listFindings(workspace: Workspace): Promise<SavedFinding[]> {
+  const folder = workspace.statePath("findings");
+  const names = await readdir(folder).catch(() => []);
+  const read = names.sort().map((name) => readFinding(workspace, path.join(folder, name)).catch(() => undefined));
+  return (await Promise.all(read)).filter((saved) => saved !== undefined);
 }

@@ -1,11 +1,17 @@
-import { isUserError, messageOf } from "../protocol/errors";
+import { isUserError, messageOf, UserError } from "../protocol/errors";
 import type { EventBody, Mode, Usage } from "../protocol/events";
 import type { Outcome } from "../protocol/findings";
 import { escapeMarkdown } from "../protocol/markdown";
 import { thisProcess } from "../session/owner";
+import { redact } from "../session/secrets";
 import type { Session } from "../session/session";
 import { settleParts } from "../session/settle";
 import { Stream } from "../session/stream";
+import { FULL_DISK_FIX, isDiskFull } from "../workspace/stored-files";
+import { sharedCaches, trim } from "./caches";
+import { sessionClaims } from "./claims";
+
+const SESSION_BUSY = "This session is busy in another window or terminal. Wait for it, or start a new one.";
 
 export interface RunStart {
   runId: string;
@@ -18,6 +24,15 @@ export interface RunStart {
   facts: { model: string; usage: Usage };
 }
 
+/** An error as the user may see it: a full disk is theirs to mend, and a server may have quoted their key. */
+function presentable(error: unknown): unknown {
+  if (isDiskFull(error)) return new UserError(`${messageOf(error)}. ${FULL_DISK_FIX}`, { cause: error });
+  if (error instanceof Error && redact(error.message) !== error.message) {
+    Object.assign(error, { message: redact(error.message), stack: error.stack && redact(error.stack) });
+  }
+  return error;
+}
+
 function reportFailure(stream: Stream, runId: string, error: unknown): EventBody {
   const action = isUserError(error) ? error.action : undefined;
   const message = isUserError(error) ? error.message : `Faultline failed unexpectedly: ${messageOf(error)}`;
@@ -28,6 +43,24 @@ function reportFailure(stream: Stream, runId: string, error: unknown): EventBody
 
 /** Frames a run in its session: the two messages, `start`, and one `complete` or `error` however `work` ends. */
 export async function withRunEvents<T extends object & { outcome?: Outcome }>(
+  session: Session,
+  start: RunStart,
+  work: (stream: Stream) => Promise<T>,
+): Promise<T> {
+  const claims = sessionClaims();
+  const release = await claims.take(session.id);
+  if (!release) throw new UserError(SESSION_BUSY);
+  const leave = claims.share(session.info.project.root);
+  try {
+    return await frame(session, start, work);
+  } finally {
+    release();
+    leave();
+    await Promise.all(sharedCaches().map(trim));
+  }
+}
+
+async function frame<T extends object & { outcome?: Outcome }>(
   session: Session,
   { runId, mode, title, userText, signal, facts }: RunStart,
   work: (stream: Stream) => Promise<T>,
@@ -55,7 +88,8 @@ export async function withRunEvents<T extends object & { outcome?: Outcome }>(
     // A session that cannot be saved is better known before the work than after it.
     session.flush();
     result = await work(stream);
-  } catch (error) {
+  } catch (thrown) {
+    const error = presentable(thrown);
     settleParts(session, runId, signal.aborted ? "cancelled" : "failed");
     end(signal.aborted ? { type: "complete", runId, cancelled: true } : reportFailure(stream, runId, error));
     throw signal.aborted ? signal.reason : error;

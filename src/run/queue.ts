@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { CancelledError } from "../protocol/errors";
 import type { Session } from "../session/session";
 
@@ -25,6 +26,8 @@ export class RunQueue {
     const lane = this.lanes.get(sessionId) ?? { session: open(), tail: Promise.resolve(), controllers: new Set() };
     this.lanes.set(sessionId, lane);
     const controller = new AbortController();
+    // Each program and tool call that is going listens to it, and Node would warn of more than ten.
+    setMaxListeners(0, controller.signal);
     lane.controllers.add(controller);
     const result = lane.tail
       .then(async () => {

@@ -8,6 +8,9 @@ import { verifyRequestSchema } from "../protocol/verify";
 import { isAlive, thisProcess } from "../session/owner";
 import { readStored, writeStored } from "../workspace/stored-files";
 import type { Workspace } from "../workspace/workspace";
+import { trim, workspaceCache } from "./caches";
+import { Claims } from "./claims";
+import type { RunContext } from "./context";
 
 const jobSchema = z.discriminatedUnion("mode", [
   z.object({ mode: z.literal("fuzz"), request: fuzzRequestSchema }),
@@ -38,7 +41,31 @@ function workOf({ job, model }: SavedRun): string {
 
 /** The runs in `.faultline/runs/`. One stays there for as long as it can be resumed. */
 export class SavedRuns {
-  constructor(private readonly workspace: Workspace) {}
+  /** One is held for each fuzz run and verification that is going in this workspace. */
+  readonly claims: Claims;
+
+  constructor(private readonly workspace: Workspace) {
+    this.claims = new Claims(workspace.statePath("runs"));
+  }
+
+  /**
+   * Does a job once no other window or terminal is at work on the same function or design, whose harness, tests and
+   * builds it would overwrite.
+   */
+  async exclusively<T>(job: Job, run: Pick<RunContext, "signal" | "stream">, work: () => Promise<T>): Promise<T> {
+    const subject = job.mode === "fuzz" ? [job.request.file, job.request.function] : [job.request.source];
+    const release = await this.claims.waitFor(JSON.stringify([job.mode, ...subject]), run.signal, () =>
+      run.stream.say("Waiting for another run on the same code, in another chat, window or terminal.", {
+        kind: "notice",
+      }),
+    );
+    try {
+      return await work();
+    } finally {
+      release();
+      if (!this.claims.anyHeld()) await trim(workspaceCache(this.workspace));
+    }
+  }
 
   folder(id: string): string {
     return this.workspace.statePath("runs", id);
@@ -55,8 +82,9 @@ export class SavedRuns {
 
   /** Keeps a run that stopped early, if it got as far as a checkpoint. */
   async suspend(run: SavedRun): Promise<void> {
-    if (existsSync(this.checkpointFile(run.id))) await this.write({ ...run, owner: undefined });
-    else await this.remove(run.id);
+    if (!existsSync(this.checkpointFile(run.id))) return this.remove(run.id);
+    // On a full disk the record keeps its owner, and the run can be resumed once that process has ended.
+    await this.write({ ...run, owner: undefined }).catch(() => undefined);
   }
 
   /** Removes a run that reached its end, and the unfinished attempts at the same work that it has overtaken. */
@@ -65,13 +93,16 @@ export class SavedRuns {
     for (const { id } of [run, ...overtaken]) await this.remove(id);
   }
 
-  /** Newest first. A run that another process is working on, or that a newer Faultline wrote, is left out. */
+  /**
+   * Newest first. A run that another process is working on, or that a newer Faultline wrote, is left out.
+   * One that was killed before its first checkpoint resumes from its start.
+   */
   async resumable(): Promise<SavedRun[]> {
     const ids = await readdir(this.workspace.statePath("runs")).catch(() => []);
     const runs = await Promise.all(ids.map((id) => readStored(this.recordFile(id), FORMAT).catch(() => undefined)));
     return runs
       .filter((run) => run !== undefined)
-      .filter(({ id, owner }) => existsSync(this.checkpointFile(id)) && !(owner && isAlive(owner)))
+      .filter(({ id, owner }) => (owner ? !isAlive(owner) : existsSync(this.checkpointFile(id))))
       .sort((a, b) => b.startedAt - a.startedAt);
   }
 
@@ -83,7 +114,9 @@ export class SavedRuns {
     return writeStored(this.recordFile(run.id), FORMAT, run);
   }
 
-  private remove(id: string): Promise<void> {
-    return rm(this.folder(id), { recursive: true, force: true });
+  private async remove(id: string): Promise<void> {
+    // The record goes first, so that a kill cannot leave a run that seems resumable with half its files.
+    await rm(this.recordFile(id), { force: true });
+    await rm(this.folder(id), { recursive: true, force: true });
   }
 }

@@ -1,6 +1,8 @@
+import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { askForAnswer } from "../../src/agent/answer";
+import { defineTool } from "../../src/agent/tool";
 import { CancelledError } from "../../src/protocol/errors";
 import { testModel } from "../support/test-run";
 import { lastText, testAgent } from "./test-agent";
@@ -141,4 +143,29 @@ test("LangSmith hears nothing, whatever the environment says", async () => {
   });
   await start();
   expect([tracing, collector.authorizations]).toEqual([undefined, []]);
+});
+
+test("read-only neighbours run together, others in order, and results keep the order of the calls", async () => {
+  const log: string[] = [];
+  const tool = (name: string, readOnly: boolean) =>
+    defineTool({
+      name,
+      description: name,
+      readOnly,
+      parameters: z.object({ id: z.string(), turns: z.number() }),
+      async run({ id, turns }) {
+        log.push(`+${id}`);
+        for (let turn = 0; turn < turns; turn++) await setImmediate();
+        log.push(`-${id}`);
+        return { success: true, summary: id };
+      },
+    });
+  const calls = ["read", "read", "write", "write", "read"].map((name, at) => ({
+    name,
+    args: { id: `${at}`, turns: 9 - at },
+  }));
+  const { start, requests } = await testAgent([{ calls }, { text: "Done." }]);
+  await start({ tools: [tool("read", true), tool("write", false)] });
+  expect(log.join(" ")).toBe("+0 +1 -1 -0 +2 -2 +3 -3 +4 -4");
+  expect(requests[1]?.messages.slice(-5).map(({ content }) => content)).toEqual(["0", "1", "2", "3", "4"]);
 });

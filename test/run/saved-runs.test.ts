@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
 import type { VerifyRequest } from "../../src/protocol/verify";
 import { type SavedRun, SavedRuns } from "../../src/run/saved-runs";
@@ -24,6 +26,17 @@ test("a run can be resumed only once its process has let go of it", async () => 
   const run = await begin("a");
   expect(await ids()).toEqual([]);
   await runs.suspend(run);
+  expect(await ids()).toEqual(["a"]);
+});
+
+test("a run that was killed before its first checkpoint can be resumed too", async () => {
+  const { runs, begin, ids } = setUp();
+  const run = await begin("a");
+  rmSync(runs.checkpointFile("a"));
+  await writeAtomic(
+    path.join(runs.folder("a"), "run.json"),
+    JSON.stringify({ version: 1, ...run, owner: { pid: 2 ** 30 } }),
+  );
   expect(await ids()).toEqual(["a"]);
 });
 

@@ -1,7 +1,6 @@
+import type { Trees } from "../../code/call-chain";
 import type { CallNode, Direction } from "../../code/call-tree";
 import { isSupporting } from "../../code/file-roles";
-
-export type Trees = Partial<Record<Direction, CallNode[]>>;
 
 /** Just under what the tool loop sends to a model. */
 const SUMMARY_CHARACTERS = 7500;
@@ -64,7 +63,7 @@ function nothingFound({ kind, stop }: CallNode, direction: Direction): string {
   return "none found; grep_file shows whether it is used as a callback or through a pointer";
 }
 
-function linesBelow({ children, unresolved }: CallNode, indent: string, view: View): string[] {
+function linesBelow({ children, unresolved, switchedOff }: CallNode, indent: string, view: View): string[] {
   const shown = children.filter(
     ({ sites }, index) => !view.foldSupporting || index < FEWEST_SHOWN || !isSupporting(sites[0]?.path ?? ""),
   );
@@ -76,6 +75,7 @@ function linesBelow({ children, unresolved }: CallNode, indent: string, view: Vi
   if (shown.length < children.length)
     lines.push(`${indent}(${children.length - shown.length} more in tests and examples, not shown)`);
   if (unresolved) lines.push(`${indent}(external or indirect: ${unresolved.join(", ")})`);
+  if (switchedOff) lines.push(`${indent}(in other builds, not followed: ${switchedOff.join(", ")})`);
   return lines;
 }
 

@@ -1,28 +1,13 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { distance } from "fastest-levenshtein";
 import { hiddenLast } from "../../code/file-roles";
+import { nearNames } from "../../code/near-names";
 import { UserError } from "../../protocol/errors";
 import type { Workspace } from "../../workspace/workspace";
 
-const MOST_SUGGESTIONS = 5;
-const MOST_SKIPPED = 3;
+export { nearNames };
 
-/** The candidates that `wanted` may be a misspelling or a part of, nearest first. */
-export function nearNames(wanted: string, candidates: string[], keyOf = (name: string) => name): string[] {
-  const target = wanted.toLowerCase();
-  const tolerance = Math.max(1, Math.floor(target.length / 4));
-  return [...new Set(candidates)]
-    .map((name) => {
-      const key = keyOf(name).toLowerCase();
-      const edits = distance(target, key);
-      return { name, edits, isNear: edits <= tolerance || (target.length > 2 && key.includes(target)) };
-    })
-    .filter(({ isNear }) => isNear)
-    .sort((a, b) => a.edits - b.edits)
-    .slice(0, MOST_SUGGESTIONS)
-    .map(({ name }) => name);
-}
+const MOST_SKIPPED = 3;
 
 /** The files whose name is like the last part of `wanted`. */
 export function nearFiles(wanted: string, files: string[]): string[] {

@@ -32,11 +32,49 @@ describe("call_chain", () => {
     expect(data).toMatchObject({ callers: [{ name: "value", path: "parse.c", children: [caller] }] });
   });
 
+  describe("with a macro that has a definition for each setting of a switch", () => {
+    const files = {
+      "log.h": "#ifndef TRACE\n#define LOG(x) count(x)\n#else\n#define LOG(x) dump(x)\n#endif",
+      "a.c": '#include "log.h"\nint count() {}\nint dump() {}\nint run() { LOG(1); }',
+    };
+
+    it("names the one that no build turns on without following it, and loses no caller by that", async () => {
+      const bench = toolBench(files);
+      const { summary } = await bench.call("call_chain", { methodName: "run", direction: "callees" });
+      expect(summary.split("\n").slice(1)).toEqual([
+        "  LOG (macro, log.h:2) call at a.c:4",
+        "    count (a.c:2) call at log.h:2",
+        "  (in other builds, not followed: LOG at log.h:4 with TRACE)",
+      ]);
+      expect((await bench.call("call_chain", { methodName: "dump" })).summary).toContain("run (a.c:4)");
+    });
+
+    it.each([
+      ["config.h", "#define TRACE"],
+      ["Makefile", "CFLAGS += -DTRACE=1"],
+      ["CMakeLists.txt", "add_compile_definitions(TRACE)"],
+    ])("follows both where %s has the switch", async (file, text) => {
+      const { summary } = await toolBench({ ...files, [file]: text }).call("call_chain", { methodName: "run" });
+      expect(summary).toMatch(/count \(a.c:2\).*dump \(a.c:3\)/s);
+    });
+  });
+
   it("finds the callers of a function that is defined elsewhere", async () => {
     const { summary } = await toolBench(PARSER).call("call_chain", { methodName: "abs", depth: 1 });
     expect(summary).toBe(
       "Callers of abs (not defined in the workspace):\n  check (static, parse.c:2) call at parse.c:2",
     );
+  });
+
+  it("finds who constructs a class, and who may reach an override through its base", async () => {
+    const { call } = toolBench({
+      "a.py":
+        "class A:\n def f(s): 0\nclass B(A):\n def __init__(s): 0\n def f(s): super().f()\ndef use(a: A): a.f(); B()",
+    });
+    const callers = async (methodName: string) =>
+      (await call("call_chain", { methodName, direction: "callers" })).summary.split("\n");
+    expect(await callers("B")).toEqual(["Callers of B.__init__ (a.py:4):", "  use (a.py:6) call at a.py:6"]);
+    expect(await callers("B.f")).toEqual(["Callers of B.f (a.py:5):", "  use (a.py:6) call at a.py:6 [by name only]"]);
   });
 
   it("draws the instance hierarchy in both directions", async () => {
