@@ -5,6 +5,9 @@ import type { Subject } from "./languages/language";
 import type { FuzzState } from "./state";
 import type { Limits } from "./supervisor";
 
+/** The shortest round. Half of it is not worth starting a fuzzer for. */
+export const LEAST_SECONDS = 1;
+
 /** What the nodes of one run share, and what a resumed run makes again from its request. */
 export interface Job {
   run: RunContext;

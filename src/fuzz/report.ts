@@ -16,8 +16,10 @@ function shortfall({ limits }: Job, state: FuzzState): string | undefined {
   }
   if (best) {
     // The lines after a call count as covered even if it never returns, so coverage alone would flatter.
-    const { reachedStubs, targetRuns } = best.coverage;
+    const { reachedStubs, targetRuns, exits = 0 } = best.coverage;
     const stopped = reachedStubs.reduce((sum, { runs }) => sum + runs, 0);
+    if (stopped === 0 && exits >= targetRuns && best.percent < 100)
+      return "Every input ends in a call of exit, so the function may need set-up that the harness lacks.";
     if (stopped === 0 || (stopped < targetRuns / 2 && best.percent >= limits.coverageTarget)) return undefined;
     const stubs = reachedStubs.map(({ name }) => name);
     return `Inputs stop at ${stubs.join(", ")}, defined nowhere. Set sources or libraries in .faultline/config.yaml.`;
@@ -83,7 +85,9 @@ export function closingText({ run, limits }: Job, state: FuzzState, report: Fuzz
     lines.push(`The harness ${inlineCode(report.harness)} ${author}.${invitation}`);
   }
   for (const { dir } of report.findings)
-    lines.push(`To see a finding again, run ${inlineCode(`${dir}/reproduce.sh`)}.`);
+    lines.push(
+      `To see a finding again, run ${inlineCode(`faultline replay ${dir}`)}, or the reproduce.sh in that folder.`,
+    );
   const built = state.built?.ok ? state.built.notes : [];
   lines.push(...[...new Set([...built, ...state.notes, ...state.errors])].map(escapeMarkdown));
   return `${headline(report)}\n\n${lines.map((line) => `- ${line}`).join("\n")}`;

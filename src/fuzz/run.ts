@@ -22,7 +22,7 @@ async function prepare(run: RunContext, request: FuzzRequest): Promise<Job> {
   const subject = await language.open(run, file, request.function, given && path.dirname(given));
   const { target } = subject;
   // A file outside the root must not lead out of the state folder.
-  const place = [...target.file.split("/").map((part) => (part === ".." ? "_" : part)), target.function];
+  const place = [...target.file.split("/").map((part) => (part === ".." ? "_" : part)), subject.slug];
   return {
     run,
     request,

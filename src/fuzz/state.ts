@@ -74,6 +74,8 @@ export const FuzzAnnotation = Annotation.Root({
   known: Annotation<string[]>,
   /** The kind of a crash that was seen, but that its input alone does not cause. */
   unexplained: Annotation<string | undefined>,
+  /** The model failed, and is not asked again. */
+  hasLostModel: Annotation<boolean | undefined>,
   /** What the closing text should mention. */
   notes: Annotation<string[]>,
 
@@ -116,6 +118,7 @@ export function initialState(seconds: number): FuzzState {
     findings: [],
     known: [],
     unexplained: undefined,
+    hasLostModel: undefined,
     notes: [],
     iterations: 0,
     retries: 0,

@@ -100,16 +100,9 @@ test("a worse harness does not replace a better one, which gets the time that is
 
 test("a model that misuses the function cannot talk its crash into a bug", async () => {
   const lying = harness("parse(faultline_bytes(fuzz), size + 1);");
-  const stop = answer({ worthAnotherRound: false, advice: "" });
-  const report = await withModel(
-    CORRECT,
-    [answer(), answer({ harness: lying }), answer(CODE_AT_FAULT), answer(FEASIBLE), stop],
-    1,
-  );
-  expect(report).toMatchObject({
-    outcome: "inconclusive",
-    explanation: expect.stringContaining("Only the model's harness"),
-  });
+  const report = await withModel(CORRECT, [answer(), answer({ harness: lying }), answer(CODE_AT_FAULT), answer()], 1);
+  expect(report).toMatchObject({ outcome: "clean", findings: [] });
+  expect(report.asked[3]).toContain("In the call to parse, data is shorter than size says.");
 });
 
 test("a real bug under a model's harness is confirmed once the rules' harness shows it too", async () => {
@@ -174,4 +167,48 @@ test.each([
     stop,
   ];
   expect(await withModel(TREE, script, 1)).toMatchObject({ outcome, findings: [{ kind: "null-dereference" }] });
+});
+
+test("a model that fails after its first answer is not asked again, and the rules finish the run", async () => {
+  const model = await testModel([answer(), REFUSED]);
+  const report = await fuzzIn(tempFolder({ "a.c": FAULTY }), { file: "a.c", time: UNTIL_FOUND }, { model });
+  expect(report.outcome).toBe("bug");
+  expect(model.requests).toHaveLength(2);
+  expect(report.run.parts().at(-1)).toMatchObject({ text: expect.stringContaining("the rules did the rest") });
+});
+
+test("an overrun behind a checksum is confirmed from a model's harness and seeds, which it writes from the header", async () => {
+  const header =
+    "#include <stddef.h>\n#include <stdint.h>\n/* A frame starts with the seal of the rest. */\nuint64_t seal(const uint8_t *data, size_t size);\nint parse(const uint8_t *data, size_t size);\n";
+  const source = `${PRELUDE}#include "a.h"
+uint64_t seal(const uint8_t *data, size_t size) {
+  uint64_t hash = 7;
+  while (size--) hash = hash * 0x100000001b3u + *data++;
+  return hash;
+}
+int parse(const uint8_t *data, size_t size) {
+  uint64_t stored;
+  if (size < 9) return 0;
+  memcpy(&stored, data, 8);
+  return (stored ^ seal(data + 8, size - 8)) % 4294967291u == 0 && data[8] == 0xfe ? data[size] : 0;
+}
+`;
+  const body = `uint8_t *frame = faultline_output(size + 8);\n  uint64_t sum = seal(data, size);\n  memcpy(frame, &sum, 8);\n  memcpy(frame + 8, data, size);\n  parse(frame, size + 8);`;
+  const root = tempFolder({
+    "a.c": source,
+    "a.h": header,
+    "tests/use.c": 'void use(void) {\n  parse("sample frame", 12);\n}\n',
+  });
+  const script = [
+    answer(),
+    answer({ harness: harness(body), hexSeeds: ["fe"] }),
+    answer(CODE_AT_FAULT),
+    answer(FEASIBLE),
+  ];
+  const model = await testModel(script);
+  const report = await fuzzIn(root, { file: "a.c", function: "parse", time: UNTIL_FOUND }, { model });
+  expect(report.findings).toMatchObject([{ kind: "heap-buffer-overflow", verdict: "confirmed" }]);
+  expect(model.requests[1]?.messages.at(-1)?.content).toMatch(
+    /starts with the seal[\s\S]*In use[\s\S]*12 bytes: "sample frame"/,
+  );
 });

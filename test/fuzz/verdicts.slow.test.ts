@@ -70,6 +70,7 @@ describe("a bug is confirmed", () => {
     ["output_struct", "heap-buffer-overflow"],
     ["stack_feed", "heap-buffer-overflow"],
     ["scaler_feed", "FPE"],
+    ["mixer_feed", "FPE"],
     ["from_reader", "stack-buffer-overflow"],
     ["from_file", "stack-buffer-overflow"],
     ["from_stdin", "stack-buffer-overflow"],

@@ -1,4 +1,4 @@
-import type { Count } from "../../protocol/findings";
+import type { Count, Finding, Replayed } from "../../protocol/findings";
 import type { RunContext } from "../../run/context";
 
 /** A function in the user's code, or a line in one. `file` is relative to the workspace. */
@@ -28,6 +28,8 @@ export interface Harness {
   caveats?: string[];
   /** Inputs to start from, as text. */
   seeds?: string[];
+  /** The same for binary inputs, in hexadecimal. */
+  hexSeeds?: string[];
   /** Why the rules could not finish it. Such a harness is a skeleton for the user, and does not build. */
   obstacle?: string;
 }
@@ -53,8 +55,10 @@ export interface Coverage {
   branches: Count;
   /** How often the target itself ran. */
   targetRuns: number;
+  /** How many inputs ended in `exit`, or in a stub. */
+  exits?: number;
   /** Where the fuzzer stopped short, largest first. */
-  gaps: (Site & { missedLines: number; code: string })[];
+  gaps: (Site & { missedLines: number; code: string; excerpt?: string })[];
   /** Functions that are defined nowhere, with how many inputs ended in each. */
   reachedStubs: { name: string; runs: number }[];
 }
@@ -63,11 +67,16 @@ export interface FuzzOptions {
   /** Absolute. */
   corpus: string;
   seconds: number;
+  /** The whole run's fuzzing time, and how much of it has gone. They decide what is worth building and trying. */
+  runSeconds?: number;
+  spentSeconds?: number;
   jobs: number;
   seed: number | undefined;
   /** Signatures of crashes to go on past. */
   known: readonly string[];
   onExecutions?(count: number): void;
+  /** Fuzzing pauses for a build, or goes on after it. */
+  onBuilding?(isBuilding: boolean): void;
 }
 
 export interface Fuzzing {
@@ -78,6 +87,10 @@ export interface Fuzzing {
   /** Why the fuzzer stopped, if it neither crashed nor ran out of time. */
   failure?: string;
   coverage?: Coverage;
+  /** New leaks and undefined behaviour, which did not stop the fuzzer. */
+  remarks?: Crash[];
+  /** What could not be checked on this machine. */
+  notes?: string[];
 }
 
 export interface Blame {
@@ -96,7 +109,9 @@ export interface Reachability {
   /** The evidence, or what is missing. */
   reason: string;
   /** Where the crash was shown through another harness than the one that found it. */
-  reproduction?: Reproduction;
+  reproduction?: Reproduction & { entry?: Site };
+  /** For a leak or undefined behaviour that is no finding: the harness made it, or only its choice of a number did. */
+  excuse?: "harness" | "number";
 }
 
 export type Problem = "build" | "run" | "crash" | "coverage";
@@ -104,6 +119,8 @@ export type Problem = "build" | "run" | "crash" | "coverage";
 /** One function, ready to be fuzzed. Any method may be the first that a resumed run calls. */
 export interface Subject {
   readonly target: Site;
+  /** Names the target's harness and corpus. Overloads have one each. */
+  readonly slug: string;
   /** Of a harness file, with its dot. */
   readonly extension: string;
   /** What a model must know to write a harness in this language. */
@@ -111,6 +128,8 @@ export interface Subject {
   /** Files that belong beside a harness, by name. */
   readonly supportFiles: Readonly<Record<string, string>>;
   analyze(): Promise<FunctionAnalysis>;
+  /** The types, calls and sample inputs around the target, in Markdown for a model. */
+  reference(): Promise<string>;
   prototype(): Promise<Harness>;
   /** Undefined if no rule applies. */
   repair(harness: Harness, problem: Problem, crash?: Crash): Promise<Harness | undefined>;
@@ -122,7 +141,9 @@ export interface Subject {
   /** Looks for evidence that real callers can cause the crash. `through` names public callers to try first. */
   reach(found: Reproduction, through?: readonly Omit<Site, "line">[]): Promise<Reachability>;
   /** The files, beside `input`, that show the crash without Faultline. `folder` is where they will be. */
-  reproducer(harness: Harness, folder: string): Promise<Record<string, string>>;
+  reproducer(found: Reproduction, folder: string): Promise<Record<string, string>>;
+  /** Builds a saved finding's harness against today's source, and runs its input. */
+  replay(folder: string, finding: Finding): Promise<Replayed>;
 }
 
 export interface Language {

@@ -27,7 +27,7 @@ export async function consult<Schema extends z.ZodObject>(
 ): Promise<{ answer: z.output<Schema> | undefined; update: Update }> {
   const { model, workspace } = run;
   const noted = (note: string): Update => ({ notes: [...state.notes, note] });
-  if (!model) return { answer: undefined, update: {} };
+  if (!model || state.hasLostModel) return { answer: undefined, update: {} };
   if (workspace.isWithheld(workspace.absolute(subject.target.file))) {
     const note = `${subject.target.file} is withheld from models, so the rules did all the work.`;
     return { answer: undefined, update: noted(note) };
@@ -49,17 +49,29 @@ export async function consult<Schema extends z.ZodObject>(
     const update = answer ? {} : noted(`The model gave no answer as ${node}, so the rules did that step.`);
     return { answer, update: { ...update, histories: { ...state.histories, [node]: history } } };
   } catch (error) {
-    // With a crash in hand or a bug found, the result matters more than the model's failure.
-    const hasResult = state.run?.status === "crashed" || state.findings.some(({ verdict }) => verdict === "confirmed");
-    if (!(error instanceof ModelError) || !hasResult) throw error;
-    return { answer: undefined, update: noted(`The model failed, and the rules went on without it. ${error.message}`) };
+    // A model that has never answered is set up wrongly. Later, the work so far matters more than its failure.
+    if (!(error instanceof ModelError) || (node === "function_analyzer" && run.usage.requests === 0)) throw error;
+    const note = `The model failed as ${node}, and the rules did the rest without it. ${error.message}`;
+    return { answer: undefined, update: { ...noted(note), hasLostModel: true } };
   }
 }
 
-export const seedsSchema = z
-  .array(z.string())
-  .default([])
-  .describe("A few whole, valid inputs for the harness, as text, for the fuzzer to start from.");
+export const seedFields = {
+  seeds: z
+    .array(z.string())
+    .default([])
+    .describe("A few whole, valid inputs for the harness, as text, for the fuzzer to start from."),
+  hexSeeds: z.array(z.string()).default([]).describe("The same for binary inputs, each in hexadecimal."),
+};
+
+/** The variables of a prompt that asks about the function or for a harness. By rule, nothing is looked up for them. */
+export async function briefing({ run, subject }: Job, analysis: FunctionAnalysis): Promise<Record<string, string>> {
+  return {
+    analysis: describeAnalysis(analysis),
+    reference: run.model ? await subject.reference() : "",
+    guide: `${subject.guide}\n\n${loadPrompt("fuzz/techniques")}`,
+  };
+}
 
 export function describeAnalysis(analysis: FunctionAnalysis): string {
   return loadPrompt("fuzz/analysis", {
@@ -74,7 +86,10 @@ export function describeAnalysis(analysis: FunctionAnalysis): string {
 }
 
 /** A model's harness, in the form that a file has. Models fence code even when asked not to. */
-export function modelHarness(text: string, seeds: string[]): Harness {
+export function modelHarness(
+  text: string,
+  { seeds = [], hexSeeds = [] }: Pick<Harness, "seeds" | "hexSeeds">,
+): Harness {
   const source = /^\s*```\w*\r?\n([\s\S]*?)```\s*$/.exec(text)?.[1] ?? text;
-  return { source: `${source.replace(/\r\n?/g, "\n").trim()}\n`, origin: "model", repairs: [], seeds };
+  return { source: `${source.replace(/\r\n?/g, "\n").trim()}\n`, origin: "model", repairs: [], seeds, hexSeeds };
 }

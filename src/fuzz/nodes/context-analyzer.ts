@@ -1,11 +1,9 @@
 import { z } from "zod";
-import type { Finding } from "../../protocol/findings";
-import { findingFolder, saveFinding } from "../../run/findings";
 import { type Job, present } from "../job";
-import type { Reachability, Reproduction } from "../languages/language";
 import type { FuzzState, Update } from "../state";
 import { consult, describeAnalysis } from "./consult";
 import { describeReproduction } from "./describe-reproduction";
+import { recordFinding, withFinding } from "./record-finding";
 
 const schema = z.object({
   feasibility: z.enum(["feasible", "unknown", "harness_fault"]).describe("Whether a correct caller can cause this."),
@@ -15,35 +13,6 @@ const schema = z.object({
     .default([])
     .describe("Up to three public functions through which the crash can be reached, with the file that defines each."),
 });
-
-async function record(
-  { run, subject }: Job,
-  found: Reproduction,
-  reach: Reachability,
-  wasShown = false,
-): Promise<Finding> {
-  const { harness, crash } = reach.reproduction ?? found;
-  // An unconfirmed finding must not replace what a run on another function confirmed at the same line.
-  const identity = reach.feasible || wasShown ? crash.signature : `${crash.signature} under ${subject.target.function}`;
-  const folder = findingFolder(run, crash.kind, identity);
-  return saveFinding(run, {
-    mode: "fuzz",
-    finding: {
-      kind: crash.kind,
-      verdict: reach.feasible ? "confirmed" : "unconfirmed",
-      message: crash.message,
-      ...(crash.site ?? subject.target),
-      reason: reach.reason,
-    },
-    identity,
-    evidence: { target: subject.target, harnessOrigin: harness.origin, signature: crash.signature },
-    files: {
-      input: Buffer.from(crash.input, "base64"),
-      "report.txt": crash.report,
-      ...(await subject.reproducer(harness, folder)),
-    },
-  });
-}
 
 function harnessFault(state: FuzzState, reason: string): Update {
   const isBest = state.best?.harness.source === state.harness?.source;
@@ -69,7 +38,7 @@ export async function contextAnalyzer(job: Job, state: FuzzState): Promise<Updat
   let reach = await subject.reach(found);
   const wasShown = reach.feasible;
   // What the rules have shown is saved before the model is asked, since the user may stop the run meanwhile.
-  if (job.run.model && wasShown) await record(job, found, reach);
+  if (job.run.model && wasShown) await recordFinding(job, found, reach);
   const variables = {
     reproduction: await describeReproduction(job, found),
     cause: `${fault}: ${reason}`,
@@ -96,11 +65,11 @@ export async function contextAnalyzer(job: Job, state: FuzzState): Promise<Updat
     reach = await subject.reach(found, opinion.publicCallers);
   }
 
-  const finding = await record(job, found, reach, wasShown);
+  const finding = await recordFinding(job, found, reach, wasShown);
   return {
     ...update,
     contextAnalysis: { feasibility: reach.feasible ? "feasible" : "unknown", reason: reach.reason },
-    findings: [...state.findings.filter(({ dir }) => dir !== finding.dir), finding],
+    findings: withFinding(state.findings, finding),
     known: [...state.known, signature, replayed.signature],
   };
 }

@@ -2,8 +2,10 @@ import { z } from "zod";
 import { codeBlock } from "../../protocol/markdown";
 import { type Job, present } from "../job";
 import type { FuzzState, Update } from "../state";
-import { bulletList, counted, describeCoverage, describeSite } from "../wording";
+import { counted, describeCoverage, describeSite } from "../wording";
 import { consult, describeAnalysis } from "./consult";
+
+const MOST_EXCERPTS = 6;
 
 const schema = z.object({
   worthAnotherRound: z.boolean().describe("True if a change to the harness would reach much more of the code."),
@@ -15,11 +17,14 @@ export async function coverageAnalyzer(job: Job, state: FuzzState): Promise<Upda
   const { workspace } = job.run;
   const harness = present(state.harness, "a harness");
   const coverage = present(state.run?.status === "round" ? state.run.coverage : undefined, "a round");
-  const gaps = bulletList(
+  const gaps =
     coverage.gaps
       .filter(({ file }) => !workspace.isWithheld(workspace.absolute(file)))
-      .map((gap) => `${describeSite(gap)}, ${counted(gap.missedLines, "line")} missed: ${gap.code}`),
-  );
+      .map((gap, rank) => {
+        const place = `- ${describeSite(gap)}, ${counted(gap.missedLines, "line")} missed:`;
+        return gap.excerpt && rank < MOST_EXCERPTS ? `${place}\n${codeBlock(gap.excerpt)}` : `${place} ${gap.code}`;
+      })
+      .join("\n") || "None.";
   const byRule = { worthAnotherRound: (await job.subject.repair(harness, "coverage")) !== undefined, advice: gaps };
   if (harness.origin === "user") return { coverageAnalysis: byRule };
 

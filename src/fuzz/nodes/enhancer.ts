@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { codeBlock } from "../../protocol/markdown";
 import { cutText } from "../../session/stream";
-import { type Job, present } from "../job";
+import { type Job, LEAST_SECONDS, present } from "../job";
 import type { Problem } from "../languages/language";
 import { type FuzzState, NO_RUN, type Update } from "../state";
-import { consult, describeAnalysis, modelHarness, seedsSchema } from "./consult";
+import { briefing, consult, modelHarness, seedFields } from "./consult";
 
 const EVIDENCE_LIMIT = 8000;
 
 const schema = z.object({
   harness: z.string().optional().describe("The whole new harness file. Leave it out if you cannot improve it."),
-  seeds: seedsSchema,
+  ...seedFields,
 });
 
 function findProblem({ built, run, contextAnalysis, coverageAnalysis }: FuzzState): [Problem, string] {
@@ -34,17 +34,20 @@ export async function enhancer(job: Job, state: FuzzState): Promise<Update> {
     evidence: codeBlock(cutText(evidence, EVIDENCE_LIMIT)),
     harness: codeBlock(current.source),
     repair: repaired ? codeBlock(repaired.source) : "None.",
-    analysis: describeAnalysis(present(state.analysis, "an analysis")),
-    guide: subject.guide,
+    ...(await briefing(job, present(state.analysis, "an analysis"))),
   };
   const { answer, update } = await consult(job, state, { node: "enhancer", variables, schema });
-  const proposed = answer?.harness?.trim()
-    ? modelHarness(answer.harness, [...(current.seeds ?? []), ...answer.seeds])
-    : undefined;
+  const seeds = {
+    seeds: [...(current.seeds ?? []), ...(answer?.seeds ?? [])],
+    hexSeeds: [...(current.hexSeeds ?? []), ...(answer?.hexSeeds ?? [])],
+  };
+  const proposed = answer?.harness?.trim() ? modelHarness(answer.harness, seeds) : undefined;
   const isNew = proposed && proposed.source !== current.source && proposed.source !== repaired?.source;
   const harness = isNew ? proposed : repaired;
   if (!harness || harness.source === current.source) return { ...update, stalled: true };
 
   await harnessFile.write(harness);
-  return { ...update, ...NO_RUN, harness, built: undefined, retries: state.retries + 1 };
+  // A faulty harness must not leave its repair with no time to show that it works.
+  const secondsLeft = state.best ? state.secondsLeft : Math.max(state.secondsLeft, LEAST_SECONDS);
+  return { ...update, ...NO_RUN, harness, built: undefined, retries: state.retries + 1, secondsLeft };
 }

@@ -1,11 +1,10 @@
-import { type Job, present, stepKey } from "../job";
+import { type Job, LEAST_SECONDS, present, stepKey } from "../job";
 import type { Fuzzing, Harness } from "../languages/language";
 import { type FuzzState, NO_RUN, type RunResult, type Update } from "../state";
 import { counted, describeCoverage, percentOf } from "../wording";
+import { recordRemarks } from "./remarks";
 
 const PROGRESS_INTERVAL_MS = 1000;
-/** The shortest round. Half of it is not worth starting a fuzzer for. */
-const LEAST_SECONDS = 1;
 
 function resultOf({ crash, failure, coverage }: Fuzzing, state: FuzzState, target: string): RunResult {
   if (crash) return { status: "crashed", crash };
@@ -38,36 +37,48 @@ async function fuzzWithProgress(job: Job, state: FuzzState, harness: Harness, se
   const { run, request, limits } = job;
   let executions = 0;
   let startedAt: number | undefined;
-  const elapsed = () => (startedAt === undefined ? 0 : Math.min(seconds, (Date.now() - startedAt) / 1000));
-  const show = () =>
+  let isBuilding = false;
+  let elapsed = 0;
+  const show = () => {
+    const activity = `Fuzzing: ${counted(state.executions + executions, "input")}`;
     run.stream.put("progress", {
       type: "progress",
-      message: `Fuzzing: ${counted(state.executions + executions, "input")}`,
-      current: Math.round(limits.time - state.secondsLeft + elapsed()),
+      message: isBuilding ? "Building an optimised fuzzer" : startedAt === undefined ? "Starting the fuzzer" : activity,
+      current: Math.round(limits.time - state.secondsLeft + Math.min(seconds, elapsed)),
       total: Math.round(limits.time),
     });
+  };
+  const tick = () => {
+    if (startedAt !== undefined && !isBuilding) elapsed += PROGRESS_INTERVAL_MS / 1000;
+    show();
+  };
 
   show();
-  const timer = setInterval(show, PROGRESS_INTERVAL_MS);
+  const timer = setInterval(tick, PROGRESS_INTERVAL_MS);
   try {
     const fuzzing = await job.subject.fuzz(harness, {
       corpus: job.corpus,
       seconds,
+      runSeconds: limits.time,
+      spentSeconds: limits.time - state.secondsLeft,
       jobs: request.jobs ?? 1,
       // Each run has a seed of its own, or it would repeat the one before.
       seed: request.seed === undefined ? undefined : request.seed + 1_000_003 * state.gains.length,
       known: state.known,
       onExecutions(count) {
-        startedAt ??= Date.now();
         executions = count;
+        if (startedAt !== undefined) return;
+        startedAt = Date.now();
+        show();
+      },
+      onBuilding(isOn) {
+        isBuilding = isOn;
+        show();
       },
     });
     executions = fuzzing.executions;
-    return {
-      fuzzing,
-      startedAt,
-      spent: fuzzing.crash || fuzzing.failure ? Math.min(seconds, fuzzing.seconds) : seconds,
-    };
+    elapsed = fuzzing.crash || fuzzing.failure ? Math.min(seconds, fuzzing.seconds) : seconds;
+    return { fuzzing, startedAt, spent: elapsed };
   } finally {
     clearInterval(timer);
     show();
@@ -97,9 +108,12 @@ export async function execution(job: Job, state: FuzzState): Promise<Update> {
     }),
   );
 
+  const notes = [...state.notes, ...(fuzzing.notes ?? [])];
+  const recorded = await recordRemarks(job, { ...state, notes }, harness, fuzzing.remarks ?? []);
   const secondsLeft = state.secondsLeft - spent;
   const update: Update = {
     ...NO_RUN,
+    ...recorded,
     harness,
     built: harness.source === state.harness?.source ? state.built : await subject.build(harness),
     run: result,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Job } from "../job";
 import type { FuzzState, Update } from "../state";
-import { consult, describeAnalysis } from "./consult";
+import { briefing, consult } from "./consult";
 
 const schema = z.object({
   preconditions: z.array(z.string()).default([]).describe("What a caller must ensure, each with its source."),
@@ -12,7 +12,7 @@ const schema = z.object({
 /** Finds out how the function is meant to be called. */
 export async function functionAnalyzer(job: Job, state: FuzzState): Promise<Update> {
   const found = await job.subject.analyze();
-  const variables = { analysis: describeAnalysis(found) };
+  const variables = await briefing(job, found);
   const { answer, update } = await consult(job, state, { node: "function_analyzer", variables, schema });
   const joined = (key: keyof typeof schema.shape) => [...new Set([...found[key], ...(answer?.[key] ?? [])])];
   return {

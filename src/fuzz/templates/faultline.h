@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The fuzzer learns nothing from these functions, and watching them would slow it down. */
+#define FAULTLINE_HELPER static inline __attribute__((no_sanitize("coverage", "undefined")))
+
 typedef struct {
   const uint8_t *data;
   size_t size;
@@ -19,7 +22,7 @@ static void *faultline_blocks[FAULTLINE_MAX_BLOCKS];
 static size_t faultline_block_count;
 
 /* Takes a number of `width` bytes off the end of the input. Missing bytes count as zero. */
-static inline uint64_t faultline_number(faultline_input *input, size_t width) {
+FAULTLINE_HELPER uint64_t faultline_number(faultline_input *input, size_t width) {
   uint64_t value = 0;
   size_t i;
   for (i = 0; i < width && input->size > 0; i++) {
@@ -28,8 +31,13 @@ static inline uint64_t faultline_number(faultline_input *input, size_t width) {
   return value;
 }
 
+/* A size for an output buffer, from two bytes. Zero gives ample room, and the top few numbers give much more. */
+FAULTLINE_HELPER size_t faultline_capacity(uint64_t number) {
+  return (size_t)((number < 0xf800 ? 4096 : 32767) - number % 4096);
+}
+
 /* Takes up to 255 bytes off the end of the input, for a second buffer or string. */
-static inline faultline_input faultline_piece(faultline_input *input) {
+FAULTLINE_HELPER faultline_input faultline_piece(faultline_input *input) {
   size_t wanted = (size_t)faultline_number(input, 1);
   faultline_input piece;
   piece.size = wanted < input->size ? wanted : input->size;
@@ -38,54 +46,99 @@ static inline faultline_input faultline_piece(faultline_input *input) {
   return piece;
 }
 
-static inline void *faultline_allocate(size_t size) {
+/* Takes the next piece of about `size` bytes off the start of the input. A size of zero takes all of it. */
+FAULTLINE_HELPER faultline_input faultline_next(faultline_input *input, size_t size) {
+  faultline_input piece = *input;
+  /* Each piece may take a block, so the later ones grow. */
+  if (faultline_block_count > FAULTLINE_MAX_BLOCKS / 2) size = 0;
+  if (size > 0 && size < piece.size) piece.size = size;
+  input->data += piece.size;
+  input->size -= piece.size;
+  return piece;
+}
+
+FAULTLINE_HELPER void *faultline_allocate(size_t size) {
   /* The sanitizer lets one byte of an empty block be read, so an empty buffer lies past the end of a block,
    * far enough that the byte before it is out of bounds too. */
-  char *block = (char *)calloc(size ? size : 1, 1);
+  char *block = (char *)malloc(size ? size : 1);
   if (faultline_block_count < FAULTLINE_MAX_BLOCKS) faultline_blocks[faultline_block_count++] = block;
   return size ? block : block + 8;
 }
 
 /* A copy of the input, with no terminator. */
-static inline void *faultline_bytes(faultline_input input) {
+FAULTLINE_HELPER void *faultline_bytes(faultline_input input) {
   return memcpy(faultline_allocate(input.size), input.data, input.size);
 }
 
 /* A copy of the whole input, followed by a NUL. */
-static inline void *faultline_terminated(faultline_input input) {
-  return memcpy(faultline_allocate(input.size + 1), input.data, input.size);
+FAULTLINE_HELPER void *faultline_terminated(faultline_input input) {
+  char *text = (char *)faultline_allocate(input.size + 1);
+  text[input.size] = 0;
+  return memcpy(text, input.data, input.size);
 }
 
 /* The input up to its first NUL, as a C string. */
-static inline void *faultline_string(faultline_input input) {
+FAULTLINE_HELPER void *faultline_string(faultline_input input) {
   const uint8_t *end = (const uint8_t *)memchr(input.data, 0, input.size);
   if (end) input.size = (size_t)(end - input.data);
   return faultline_terminated(input);
 }
 
+/* The input's lines as C strings, at least one, in a list that ends with NULL. */
+FAULTLINE_HELPER void *faultline_strings(faultline_input input, size_t *count) {
+  enum { MOST_STRINGS = 64 };
+  void *strings[MOST_STRINGS + 1];
+  const uint8_t *end;
+  *count = 0;
+  do {
+    faultline_input line = input;
+    end = (const uint8_t *)memchr(input.data, '\n', input.size);
+    if (end) {
+      line.size = (size_t)(end - input.data);
+      input.data = end + 1;
+      input.size -= line.size + 1;
+    }
+    strings[(*count)++] = faultline_string(line);
+  } while (end && *count < MOST_STRINGS);
+  strings[*count] = NULL;
+  return memcpy(faultline_allocate((*count + 1) * sizeof *strings), strings, (*count + 1) * sizeof *strings);
+}
+
+/* The same as a command line. It has no slashes, so a path in it stays in the scratch folder. */
+FAULTLINE_HELPER void *faultline_arguments(faultline_input input, size_t *count) {
+  char **arguments = (char **)faultline_strings(input, count);
+  char *slash;
+  size_t i;
+  for (i = 0; i < *count; i++) {
+    while ((slash = strchr(arguments[i], '/'))) *slash = '_';
+  }
+  return arguments;
+}
+
 /* Zeroed memory whose size the callee knows, from its type or from another argument. */
-static inline void *faultline_output(size_t size) {
-  return faultline_allocate(size);
+FAULTLINE_HELPER void *faultline_output(size_t size) {
+  return memset(faultline_allocate(size), 0, size);
 }
 
 /* Memory of a fixed size that starts with as much of the input as fits. */
-static inline void *faultline_filled(faultline_input input, size_t size) {
-  return memcpy(faultline_allocate(size), input.data, input.size < size ? input.size : size);
+FAULTLINE_HELPER void *faultline_filled(faultline_input input, size_t size) {
+  return memcpy(memset(faultline_allocate(size), 0, size), input.data, input.size < size ? input.size : size);
 }
 
 /* Ample zeroed memory for the results of an input of this size. The callee is not told how much there is,
  * so overrunning it proves nothing. */
-static inline void *faultline_scratch(size_t input_size) {
-  return faultline_allocate(input_size * 16 + 4096);
+FAULTLINE_HELPER void *faultline_scratch(size_t input_size) {
+  size_t size = input_size * 16 + 4096;
+  return memset(faultline_allocate(size), 0, size);
 }
 
 /* The input at the start of such memory, for data that comes without a length. */
-static inline void *faultline_unsized(faultline_input input) {
+FAULTLINE_HELPER void *faultline_unsized(faultline_input input) {
   return memcpy(faultline_scratch(input.size), input.data, input.size);
 }
 
 /* Writes the input to a file in the current folder, which is a scratch folder, and returns its name. */
-static inline char *faultline_file(const char *name, faultline_input input) {
+FAULTLINE_HELPER char *faultline_file(const char *name, faultline_input input) {
   FILE *file = fopen(name, "wb");
   if (file) {
     fwrite(input.data, 1, input.size, file);
@@ -95,7 +148,7 @@ static inline char *faultline_file(const char *name, faultline_input input) {
 }
 
 /* Moves up to `size` bytes from the start of the input to `buffer`, as read does. */
-static inline size_t faultline_read(faultline_input *input, void *buffer, size_t size) {
+FAULTLINE_HELPER size_t faultline_read(faultline_input *input, void *buffer, size_t size) {
   if (size > input->size) size = input->size;
   memcpy(buffer, input->data, size);
   input->data += size;
@@ -103,8 +156,19 @@ static inline size_t faultline_read(faultline_input *input, void *buffer, size_t
   return size;
 }
 
+/* True if a struct is still, or again, all zeros. */
+FAULTLINE_HELPER int faultline_is_zero(const void *memory, size_t size) {
+  const char *bytes = (const char *)memory;
+  return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+/* Keeps an optimiser from dropping the call that gave a result. */
+FAULTLINE_HELPER void faultline_use(const volatile void *result) {
+  __asm__ volatile("" : : "r"(result) : "memory");
+}
+
 /* Frees every buffer made above. Returns 0, as a harness must. */
-static inline int faultline_release(void) {
+FAULTLINE_HELPER int faultline_release(void) {
   while (faultline_block_count > 0) free(faultline_blocks[--faultline_block_count]);
   return 0;
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds the harness against today's sources and runs it on the saved input. Needs only clang.
-# Exits 1 while the bug is there, 0 once it is fixed, and 2 if the build fails.
+# Exits 1 while the bug is there, 0 once it is fixed, and 2 if it cannot tell, as when the build fails.
 finding=$(cd "$(dirname "$0")" && pwd)
 cd "$finding"/{{workspace}} || exit 2
 scratch=$(mktemp -d) || exit 2
@@ -11,4 +11,9 @@ CC=${CC:-$default_compiler}
 {{commands}}
 
 cd "$scratch" || exit 2
-ASAN_OPTIONS={{options}} ./fuzzer {{arguments}} "$finding/input" || exit 1
+{{variables}}
+./fuzzer {{arguments}} "$finding/input" 2>report
+cat report >&2
+grep -Eq {{pattern}} report && exit 1
+grep -q 'LeakSanitizer has encountered a fatal error' report && exit 2
+grep -Eq '^Executed |fuzz target exited' report || exit 2

@@ -1,5 +1,9 @@
-import { lineFinder, outline, splitList } from "./outline";
-import { isSideCode, type Project, sourcesMentioning, sourceText } from "./project";
+import { isSameName, simpleName } from "./cpp/names";
+import type { CFunction } from "./declarations";
+import { outlineOf, sourcesMentioning } from "./definitions";
+import { isSource } from "./dialect";
+import { lineFinder, splitList } from "./outline";
+import { isSideCode, type Project, sourceText } from "./project";
 
 /** A function in the workspace that calls another, or takes its address. */
 export interface Caller {
@@ -12,21 +16,25 @@ export interface Caller {
   before: string;
 }
 
-/** Finds the callers of a function defined in `file`, leaving out tests and examples. */
-export async function findCallers(project: Project, name: string, file: string, isStatic: boolean): Promise<Caller[]> {
-  const files = isStatic && file.endsWith(".c") ? [file] : await sourcesMentioning(project, [name]);
+/**
+ * Finds the callers of a function defined in `file`, leaving out tests and examples.
+ * In C++ a call of another function of the same name may be among them.
+ */
+export async function findCallers(project: Project, fn: CFunction, file: string): Promise<Caller[]> {
+  const name = simpleName(fn.name);
+  const files = fn.isStatic && isSource(file) ? [file] : await sourcesMentioning(project, [name]);
+  const pattern = String.raw`${fn.member ? "\\b" : "(?<![\\w.]|->)"}${name.replace(/\W/g, "\\$&")}(?!\w)(\s*\()${fn.member ? "" : "?"}`;
   const callers: Caller[] = [];
   for (const candidate of files.filter((found) => !isSideCode(project, found))) {
-    const text = await sourceText(project, candidate);
-    const lineOf = lineFinder(text);
-    const definitions = outline(text);
+    const lineOf = lineFinder(await sourceText(project, candidate));
+    const definitions = await outlineOf(project, candidate);
     // That file has a function of its own by this name.
-    if (candidate !== file && definitions.some((definition) => definition.name === name)) continue;
-    for (const { name: caller, body, open } of definitions) {
-      if (caller === name || caller === "LLVMFuzzerTestOneInput") continue;
-      for (const use of body.matchAll(
-        new RegExp(String.raw`(?<![\w.]|->)${name.replaceAll("$", "\\$")}\b(\s*\()?`, "g"),
-      )) {
+    if (candidate !== file && definitions.some(({ qualified }) => qualified === name)) continue;
+    for (const { qualified: caller, body, open, at } of definitions) {
+      const isItself =
+        isSameName(caller, fn.name) && (caller === name || fn.places.some(({ line }) => line === lineOf(at)));
+      if (isItself || caller === "LLVMFuzzerTestOneInput") continue;
+      for (const use of body.matchAll(new RegExp(pattern, "g"))) {
         const args = use[1] ? splitList(body.slice(use.index + use[0].length)) : [];
         callers.push({
           file: candidate,

@@ -24,7 +24,7 @@ const schema = z.array(
 const WITH_PATH = /^(-I|-isystem|-iquote|-idirafter|-include|-imacros)(.*)$/;
 const WITH_MACRO = /^(-D|-U)(.*)$/;
 const PLAIN =
-  /^-(?:std=(?:c|gnu)\d\w|f(?:no-)?(?:un)?signed-char|fwrapv|fms-extensions|fshort-enums|fgnu89-inline|pthread)$/;
+  /^-(?:std=(?:c|gnu)(?:\+\+)?\d\w|f(?:no-)?(?:un)?signed-char|fwrapv|fms-extensions|fshort-enums|fgnu89-inline|pthread)$/;
 const VECTOR_UNIT = /^-m(?:s?sse|avx|aes|pclmul|bmi|fma|popcnt)[\w.]*$/;
 /** A cross-compiler's own C library cannot be used on this machine. */
 const CROSS_HEADERS = /-(?:eabi|elf)\w*\/|\/sysroots?\/|\/newlib\//;
@@ -56,7 +56,8 @@ function portableFlags(args: readonly string[], directory: string): string[] {
         flags.push(option, path.resolve(directory, value));
       }
     } else if (PLAIN.test(word) || (process.arch === "x64" && VECTOR_UNIT.test(word))) {
-      flags.push(word);
+      // Older versions of clang know the newest standards only by their working names.
+      flags.push(word.replace(/\+\+2[36c]$/, "++2b").replace(/(?<=-std=(?:c|gnu))23$/, "2x"));
     }
   }
   return flags;
@@ -78,7 +79,7 @@ export async function readCompileDatabase(workspace: Workspace, files: readonly 
     for (const entry of listed) {
       const directory = path.resolve(path.dirname(database), entry.directory);
       const file = path.resolve(directory, entry.file);
-      if (!file.endsWith(".c") || !existsSync(file)) continue;
+      if (!/\.(?:c|cc|cp|cpp|cxx|c\+\+)$/i.test(file) || !existsSync(file)) continue;
       entries.push({
         file: realPath(file),
         flags: portableFlags(entry.arguments ?? splitCommand(entry.command ?? ""), realPath(directory)),

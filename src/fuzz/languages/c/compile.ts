@@ -1,24 +1,23 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, utimes } from "node:fs/promises";
 import path from "node:path";
 import { writeAtomic } from "../../../workspace/stored-files";
-import { type Declarations, readDeclarations } from "./declarations";
+import { CPP_STANDARDS, type Dialect, dialectOf, isHeader } from "./dialect";
+import { instrumentation, type Tier } from "./engine/instrumentation";
+import { preprocessOnce } from "./engine/preprocess-cache";
 import { includeFolders, inferIncludes, statedFlags } from "./flags";
 import { type Preprocessed, readPreprocessed } from "./preprocessed";
 import { digestOf, type Project, runTool, sourceText } from "./project";
 
 const AST_LIMIT = 400 * 1024 * 1024;
 
-/** Without optimisation a build takes a seventh of the time, and no faulty access is removed as dead code. */
-export const SANITIZE = ["-g", "-O0", "-fsanitize=fuzzer-no-link,address", "-fno-omit-frame-pointer"];
-const MEASURE = ["-fprofile-instr-generate", "-fcoverage-mapping"];
-/** The driver's own `exit` ends one input instead of the whole fuzzer. */
-const UNDER_DRIVER = ["-Dexit=faultline_exit", "-DLLVMFuzzerTestOneInput=faultline_harness"];
-const DIALECT = ["-x", "c", "-Dmain=faultline_user_main", "-Wno-everything"];
+const UNDER_DRIVER = ["-DLLVMFuzzerTestOneInput=faultline_harness"];
+const QUIET = ["-Dmain=faultline_user_main", "-Wno-everything"];
 /** An undeclared function's pointer result is cut to an `int`, which would crash through no fault of the code. */
 const STRICT = ["-Werror=implicit-function-declaration"];
 const LENIENT = ["-D_GNU_SOURCE"];
+/** An index past the end of a vector or a string often stays inside its block, where only this shows it. */
+const CHECKED_CONTAINERS = ["-D_GLIBCXX_ASSERTIONS"];
 
 /** A failure of the compiler or the linker. The message says what to do about it. */
 export class BuildError extends Error {
@@ -33,14 +32,15 @@ export class BuildError extends Error {
 /** A compiled source file. */
 export interface Unit {
   file: string;
+  dialect: Dialect;
   flags: string[];
   externalHeaders: string[];
   source: Preprocessed;
-  /** The path of its object file. */
+  /** The path of its object file, which for a header is empty of code. */
   object: string;
 }
 
-function compileError(project: Project, output: string): BuildError {
+export function compileError(project: Project, output: string): BuildError {
   const log = output
     .replaceAll(project.run.workspace.root + path.sep, "")
     .replace(/\S*\.faultline\/build\/harnesses\/\w+\//g, "");
@@ -74,74 +74,87 @@ async function overlayFlags({ recoded, buildFolder }: Project): Promise<string[]
   return ["-ivfsoverlay", file];
 }
 
-async function scratchFile({ run }: Project, extension: string): Promise<string> {
+export async function scratchFile({ run }: Project, extension: string): Promise<string> {
   await mkdir(run.dir, { recursive: true });
   return path.join(run.dir, randomUUID() + extension);
 }
 
-async function compileWith(project: Project, file: string, flags: string[]): Promise<Omit<Unit, "externalHeaders">> {
-  const instrument = [...SANITIZE, ...MEASURE, "-fcommon"];
+/** True if the build folder has this file. It is then marked as used, since the least recently used are evicted. */
+export function isCached(file: string): Promise<boolean> {
+  return utimes(file, new Date(), new Date()).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Compiles a file, unless the same content and headers were compiled so before. `expanded` is its preprocessed text. */
+export async function buildObject(
+  project: Project,
+  { file, flags }: Pick<Unit, "file" | "flags">,
+  tier: Tier,
+): Promise<{ object: string; expanded: string }> {
+  const all = [...instrumentation(tier, flags), ...flags];
   const overlay = await overlayFlags(project);
   const clang = async (args: string[], extension: string): Promise<string> => {
     const output = await scratchFile(project, extension);
-    const result = await runTool(project, project.clang.clang, [
-      ...overlay,
-      ...instrument,
-      ...flags,
-      ...args,
-      file,
-      "-o",
-      output,
-    ]);
+    const result = await runTool(project, project.clang.clang, [...overlay, ...all, ...args, file, "-o", output]);
     if (result.exitCode !== 0) throw compileError(project, result.stderr);
     return output;
   };
 
-  const preprocessed = await clang(["-E"], ".i");
-  const expanded = await readFile(preprocessed, "latin1");
-  await rm(preprocessed);
   const { clang: compiler, version } = project.clang;
-  const digest = digestOf(compiler, version, ...instrument, ...flags, await sourceText(project, file), expanded);
+  // The tiers differ in predefined macros, so each has its own text.
+  const expanded = await preprocessOnce(project, [compiler, version, ...overlay, ...all, file], async () => {
+    const preprocessed = await clang(["-E"], ".i");
+    return readFile(preprocessed, "latin1").finally(() => rm(preprocessed));
+  });
+  const digest = digestOf(compiler, version, ...all, await sourceText(project, file), expanded);
   const object = path.join(project.buildFolder, "objects", `${digest}.o`);
-  if (!existsSync(object)) {
+  if (await isCached(object)) return { object, expanded };
+  if (isHeader(file)) {
+    // Its code is compiled as part of the harness that includes it.
+    await clang(["-fsyntax-only"], ".o");
+    await writeAtomic(object, "");
+  } else {
     const compiled = await clang([...UNDER_DRIVER, "-c"], ".o");
     await mkdir(path.dirname(object), { recursive: true });
     await rename(compiled, object);
   }
-  return { file, flags, object, source: readPreprocessed(expanded, project.run.workspace.root) };
+  return { object, expanded };
 }
 
-/**
- * Finds the flags for a file and compiles it, unless the same content and headers were compiled so before.
- * `like` is the file whose stated flags it takes.
- */
+/** The sets of flags to try in turn, on top of the stated ones. */
+function variantsOf(dialect: Dialect, stated: readonly string[]): string[][] {
+  if (dialect === "c") return [STRICT, LENIENT];
+  const standards = stated.some((flag) => flag.startsWith("-std=")) ? [[]] : CPP_STANDARDS.map((flag) => [flag]);
+  return standards.map((standard) => [...standard, ...CHECKED_CONTAINERS]);
+}
+
+/** Finds the flags for a file and compiles it. `like` is the file whose stated flags it takes. */
 export async function compile(
   project: Project,
   file: string,
   like = file,
   extra: readonly string[] = [],
 ): Promise<Unit> {
-  const stated = [...statedFlags(project, like), ...extra];
+  const dialect = await dialectOf(project, file);
+  const stated = [...statedFlags(project, like, dialect), ...extra];
   const includes = await inferIncludes(project, file, await sourceText(project, file), includeFolders(stated));
-  const flags = [...DIALECT, ...stated, ...includes.flags];
-  const unit = await compileWith(project, file, [...flags, ...STRICT]).catch((error: unknown) => {
-    if (error instanceof BuildError) return compileWith(project, file, [...flags, ...LENIENT]);
-    throw error;
-  });
-  return { ...unit, externalHeaders: includes.external };
-}
-
-/** Asks clang for the types of everything that a unit declares. */
-export async function declarationsOf(project: Project, unit: Unit): Promise<Declarations> {
-  const skeleton = await scratchFile(project, ".i");
-  await writeAtomic(skeleton, Buffer.from(unit.source.skeleton, "latin1"));
-  const dialect = unit.flags.filter((flag) => /^-(?:std=|f|m)/.test(flag));
-  // Emptied bodies make errors of their own, and the tree is printed all the same.
-  const args = [...dialect, "-w", "-ferror-limit=0", "-fsyntax-only", "-Xclang", "-ast-dump=json", skeleton];
-  const result = await runTool(project, project.clang.clang, args, { outputLimit: AST_LIMIT });
-  await rm(skeleton);
-  if (!result.stdout || result.truncated) throw compileError(project, result.stderr);
-  return readDeclarations(result.stdout, unit.source);
+  const failures: BuildError[] = [];
+  for (const variant of variantsOf(dialect, stated)) {
+    const flags = ["-x", dialect, ...QUIET, ...stated, ...includes.flags, ...variant];
+    try {
+      const { object, expanded } = await buildObject(project, { file, flags }, "exact");
+      const source = readPreprocessed(expanded, project.run.workspace.root, dialect);
+      return { file, dialect, flags, object, source, externalHeaders: includes.external };
+    } catch (error) {
+      if (!(error instanceof BuildError)) throw error;
+      failures.push(error);
+      if (error.log.includes("file not found")) break;
+    }
+  }
+  // In C the later flags only forgive more. In C++ an older standard adds errors of its own.
+  throw dialect === "c" ? failures.at(-1) : failures[0];
 }
 
 /** Every symbol in the units' objects, with the letter that `nm` gives its type. */
@@ -152,10 +165,4 @@ export async function symbolsOf(project: Project, units: readonly Unit[]): Promi
     type,
     name: process.platform === "darwin" ? name.slice(1) : name,
   }));
-}
-
-/** The symbols that a unit defines for others. */
-export async function definedSymbols(project: Project, unit: Unit): Promise<Set<string>> {
-  const symbols = await symbolsOf(project, [unit]);
-  return new Set(symbols.filter(({ type }) => /[A-TV-Z]/.test(type)).map(({ name }) => name));
 }

@@ -5,12 +5,16 @@ import which from "which";
 import { writeAtomic } from "../../../workspace/stored-files";
 import { isInside } from "../../../workspace/workspace";
 import { readCompileDatabase } from "./compile-database";
+import { isHeader } from "./dialect";
+import { fillHeaderTemplates } from "./header-templates";
 import { digestOf, type Project, runTool, sourceText } from "./project";
 
 const MOST_FILES = 20_000;
 const TIMEOUT_MS = 5 * 60_000;
 const CONFIGURE_INPUT =
   /\.(?:in|cmake|cmakein|m4)$|\/(?:configure|config\.(?:guess|sub)|install-sh|ltmain\.sh|missing|compile|depcomp)$/;
+const EXTRA =
+  /^(?!.*(?:SKIP|DISABLE|WITHOUT|NO_)).*(?:^|_)(?:TEST(?:S|ING)?|BENCHMARKS?|EXAMPLES?|SAMPLES?|DOCS?|FUZZ\w*)(?:_|$)/i;
 const SCRIPTS = ["CMakeLists.txt", "configure"];
 
 /** The configure scripts above the file, outermost first. */
@@ -18,6 +22,14 @@ function findScripts(project: Project): string[] {
   return [...project.files, ...project.ignored]
     .filter((file) => SCRIPTS.includes(path.basename(file)) && isInside(path.dirname(file), project.file))
     .sort((a, b) => path.dirname(a).length - path.dirname(b).length);
+}
+
+/** Turns off the tests, examples and manuals of a CMake project. They often need what is not installed or checked out. */
+async function withoutExtras(project: Project, script: string): Promise<string[]> {
+  const options = [...(await sourceText(project, script)).matchAll(/^\s*option\s*\(\s*(\w+)/gim)].map(
+    ([, name = ""]) => name,
+  );
+  return ["BUILD_TESTING", ...options.filter((name) => EXTRA.test(name))].map((name) => `-D${name}=OFF`);
 }
 
 /** Runs one script in a copy of its folder, since such scripts write among the sources. */
@@ -43,6 +55,7 @@ async function configureCopy(project: Project, script: string, copy: string): Pr
           "faultline-build",
           "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
           "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
+          ...(await withoutExtras(project, script)),
         ],
       ]
     : ["sh", ["./configure"]];
@@ -50,7 +63,13 @@ async function configureCopy(project: Project, script: string, copy: string): Pr
     `configure.${path.basename(copy)}`,
     "configure",
     { file: project.run.workspace.relative(script) },
-    () => runTool(project, command, args, { cwd: copy, env: { CC: clang, CXX: clangxx }, timeoutMs: TIMEOUT_MS }),
+    () =>
+      runTool(project, command, args, {
+        cwd: copy,
+        env: { CC: clang, CXX: clangxx },
+        timeoutMs: TIMEOUT_MS,
+        makesLinks: true,
+      }),
     ({ exitCode, stdout, stderr }) => ({
       success: exitCode === 0,
       summary: exitCode === 0 ? "Configured a copy of the project." : "The project's configure step failed.",
@@ -68,7 +87,7 @@ async function adopt(project: Project, folder: string, copy: string): Promise<vo
   const made = (await readdir(copy, { recursive: true }))
     .map((file) => path.join(copy, file))
     .filter((file) => !original(file));
-  project.headers.push(...made.filter((file) => file.endsWith(".h")));
+  project.headers.push(...made.filter(isHeader));
   const databases = made.filter((file) => path.basename(file) === "compile_commands.json");
   for (const { file, flags } of await readCompileDatabase(project.run.workspace, databases)) {
     project.database.push({
@@ -84,17 +103,24 @@ async function adopt(project: Project, folder: string, copy: string): Promise<vo
  */
 export async function configure(project: Project, { cachedOnly = false } = {}): Promise<boolean> {
   if (project.isConfigured || project.database.some(({ file }) => file === project.file)) return false;
+  const failed: [string, string][] = [];
   for (const script of findScripts(project)) {
     const copy = path.join(project.buildFolder, "configured", digestOf(script, await sourceText(project, script)));
     const done = `${copy}.done`;
-    if (!existsSync(done)) {
-      if (cachedOnly || !(await configureCopy(project, script, copy))) continue;
-      await writeAtomic(done, "");
+    const isDone = existsSync(done) && existsSync(copy);
+    if (!isDone && (cachedOnly || !(await configureCopy(project, script, copy)))) {
+      if (existsSync(copy)) failed.push([path.dirname(script), copy]);
+      continue;
     }
+    if (!isDone) await writeAtomic(done, "");
     await adopt(project, path.dirname(script), copy);
     project.isConfigured = true;
     return true;
   }
+  if (cachedOnly && failed.length === 0) return false;
   project.isConfigured = !cachedOnly;
-  return false;
+  // A step that fails late has often made its headers by then.
+  const before = project.headers.length;
+  for (const [folder, copy] of failed) await adopt(project, folder, copy);
+  return (await fillHeaderTemplates(project)) || project.headers.length > before;
 }

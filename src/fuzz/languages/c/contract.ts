@@ -7,31 +7,41 @@ import { pointee } from "./types";
 export interface Contract {
   /** The input ends with a NUL, even where a length is given too. */
   terminated: boolean;
+  /** It need only do so when this flag is set in this parameter. */
+  terminatorFlag?: { flag: string; parameter: Variable } | undefined;
   leastLength: number;
+  /** The functions that its comments name for freeing. */
+  freedBy?: string[];
+  /** Nothing that it calls can open a file. */
+  leavesFilesAlone?: boolean;
   /** Conditions that a harness written by rule cannot promise to keep, as the comments word them. */
   conditions: Guess[];
 }
 
 const DEMAND = anyOf(
   "must|shall|ha(?:s|ve) to|needs? to|requires?|required|assume[sd]?|expects|expected to|preconditions?|pre",
-  String.raw`should (?:be|have|point|hold|contain)|callers? (?:\w+ )?(?:ensures?|guarantees?|checks?|validates?|has|have|responsible)`,
+  String.raw`should (?:be|have|point|hold|contain)|callers?(?:'s)? (?:\w+ )?(?:ensures?|guarantees?|checks?|validates?|has|have|responsible)`,
   "undefined behaviou?r|behaviou?r is undefined|trusted|validated|checked (?:by|before)|unchecked|well-formed",
   String.raw`not? (?:bounds )?(?:check|validat)\w*|only (?:valid|call\w*)|room for|(?:large|big) enough|multiple of`,
+  "(?:is|are|be) padded|of padding|(?:readable|extra|spare|slack) bytes|bytes (?:after|past|beyond) the end",
 );
 const BOUND = anyOf("at least|at most|(?:no|not|never) (?:longer|more|larger|fewer|less) than|exactly");
 const TERMINATED =
   /(?:nul|null|zero|0'?)[- ]?terminat|terminat\w+ (?:by |with )?(?:an? )?(?:nul|zero|'?\\0)|\bC[- ]string/i;
+const FIXED_WIDTH = /\b\d+[- ](?:hex[- ])?(?:char(?:acter)?|byte|digit)s?\b/i;
 const NEGATED = /\b(?:not|no|non|without|never)\b|n't/i;
 /** Duties that every harness keeps, and sentences that say what happens instead of asking for anything. */
 const HARMLESS = anyOf(
-  String.raw`free[ds]?|release[ds]?|owns?|outlive|remain|errors?|fails?|reject\w*|returns?|again|resume|not required`,
+  String.raw`free[ds]?|release[ds]?|owns?|outlive|remain|persist|lifetime|(?:not|never) (?:need|have) to|needs? not|errors?|fails?|reject\w*|returns?|again|resume|not required`,
 );
 const ALWAYS_KEPT =
   /(?:must |should |may |can)not be null|must (?:be (?:non-?null|(?:already )?allocated|provided)|already be allocated)/gi;
 const ABOUT_INPUT = anyOf(
   "input|buffer|string|data|length|bytes?|packet|frame|message|array|bounds|called (?:first|before|after)",
 );
-const ABOUT_OUTPUT = anyOf("output|destination|result");
+const ABOUT_OUTPUT = anyOf("output|destination|result|avail_out");
+const ABOUT_CONTENT = anyOf("input|buffer|string|data|length|bytes?|room|size|capacity|enough|fits?");
+const ABOUT_SEQUENCE = anyOf("(?:next|last|subsequent|further) calls?");
 const LOWER_BOUND = />=?|\b(?:at least|enough|multiple of|padd\w+|no (?:fewer|less))\b/i;
 const UPPER_BOUND_OR_CONTENT = /<|\b(?:at most|longer|larger|more than|exceed|valid\w*|trusted)\b/i;
 
@@ -101,6 +111,10 @@ export function readContract(fn: CFunction, comments: string, extents: Extent[])
     return !isInput(buffer) && target?.isConst === false && (extents.length > 0 || soundsLikeOutput(buffer));
   };
 
+  // With a buffer for the data, a struct beside it is the context, and the harness makes that as the library says.
+  const isState = ({ name, type }: Variable) =>
+    (input !== undefined && pointee(type)?.kind === "record") || /final|last/i.test(name);
+
   for (const text of sentencesOf(comments)) {
     const sentence = text.replace(ALWAYS_KEPT, "");
     const named = namedIn(sentence, fn);
@@ -108,6 +122,11 @@ export function readContract(fn: CFunction, comments: string, extents: Extent[])
     if (TERMINATED.test(sentence) && !(aboutOutput && named.every(isOutput))) {
       contract.terminated ||= !NEGATED.test(sentence);
       if (!BOUND.test(sentence)) continue;
+    }
+    // With no length to go by, "a 36-character UUID" says how long the input is.
+    if (!input && FIXED_WIDTH.test(sentence) && !aboutOutput && !HARMLESS.test(sentence) && !DEMAND.test(sentence)) {
+      contract.conditions.push({ text, explains: "memory" });
+      continue;
     }
     if (!asksForSomething(sentence, named) || extents.some((extent) => restatesExtent(sentence, extent, named)))
       continue;
@@ -118,7 +137,10 @@ export function readContract(fn: CFunction, comments: string, extents: Extent[])
       continue;
     }
     const isLowerBound = named.every(isInput) && LOWER_BOUND.test(sentence) && !UPPER_BOUND_OR_CONTENT.test(sentence);
-    contract.conditions.push({ text, explains: aboutOutput ? "output" : isLowerBound ? "memory" : "all" });
+    const isAboutState =
+      named.length > 0 ? named.every(isState) && !ABOUT_CONTENT.test(sentence) : ABOUT_SEQUENCE.test(sentence);
+    const explains = isAboutState ? "setup" : aboutOutput ? "output" : isLowerBound ? "memory" : "all";
+    contract.conditions.push({ text, explains });
   }
   if (input) contract.leastLength = Math.max(contract.leastLength, assertedLeast(fn, input.bound.name));
   return contract;

@@ -1,20 +1,21 @@
-import { randomUUID } from "node:crypto";
-import { rm } from "node:fs/promises";
 import path from "node:path";
 import type { Coverage, Site } from "../language";
-import { type Fuzzer, REPLAY_TIMEOUT, runFuzzer, skipVariables } from "./libfuzzer";
+import type { Fuzzer } from "./libfuzzer";
 import type { Executable } from "./link";
 import { type PlacedDefinition, reachableUnder } from "./preprocessed";
 import { isUserCode, type Project, runTool, sourceText } from "./project";
 
 const EXPORT_LIMIT = 256 * 1024 * 1024;
-const REPLAY_TIMEOUT_MS = 10 * 60_000;
 const MOST_GAPS = 12;
+const EXCERPT_BEFORE = 5;
+const EXCERPT_AFTER = 6;
+const LONGEST_LINE = 200;
 
 interface FileCounts {
   lines: Map<number, number>;
   branches: { line: number; taken: boolean }[];
-  functions: Map<string, number>;
+  /** By symbol. `line` is that of the body's first brace. */
+  functions: Map<string, { line: number; runs: number }>;
 }
 
 function parseLcov(text: string): Map<string, FileCounts> {
@@ -31,13 +32,37 @@ function parseLcov(text: string): Map<string, FileCounts> {
       counts?.lines.set(Number(fields[0]), Number(fields[1]));
     } else if (key === "BRDA") {
       counts?.branches.push({ line: Number(fields[0]), taken: Number(fields[3]) > 0 });
-    } else if (key === "FNDA") {
+    } else if (key === "FN" || key === "FNDA") {
       // A static function is named `file.c:name`, once for each file that includes it.
       const name = value.split(/[,:;]/).at(-1) ?? "";
-      counts?.functions.set(name, (counts.functions.get(name) ?? 0) + Number(fields[0]));
+      const fn = counts?.functions.get(name) ?? { line: Number(fields[0]), runs: 0 };
+      counts?.functions.set(name, { ...fn, runs: fn.runs + (key === "FNDA" ? Number(fields[0]) : 0) });
     }
   }
   return files;
+}
+
+/** A C++ symbol is mangled, and a template has many, so there the line tells which are the target's. */
+function runsOf(target: Site, counts: FileCounts | undefined, definitions: readonly PlacedDefinition[]): number {
+  const named = counts?.functions.get(target.function);
+  if (named) return named.runs;
+  const own = definitions.find(({ line, endLine }) => line <= target.line && target.line <= endLine);
+  const bodies = [...(counts?.functions.values() ?? [])].filter(
+    ({ line }) => line >= (own?.line ?? target.line) && line <= (own?.endLine ?? target.line),
+  );
+  const first = Math.min(...bodies.map(({ line }) => line));
+  return bodies.filter(({ line }) => line === first).reduce((sum, { runs }) => sum + runs, 0);
+}
+
+/** The last branch that went only one way before a function's longest stretch of missed lines, or else its first line. */
+function stopBefore({ lines, branches }: FileCounts, line: number, endLine: number): number {
+  let longest = { start: line, length: 0 };
+  for (let at = line, stretch = { start: line, length: 0 }; at <= endLine; at++) {
+    if (lines.get(at)) stretch = { start: at + 1, length: 0 };
+    else if (lines.has(at) && ++stretch.length > longest.length) longest = { ...stretch };
+  }
+  const blocking = branches.filter((branch) => !branch.taken && branch.line >= line && branch.line < longest.start);
+  return Math.max(line, ...blocking.filter((branch) => lines.get(branch.line)).map((branch) => branch.line));
 }
 
 /** The user's definitions in the fuzzer that the target can reach, each once. */
@@ -51,51 +76,37 @@ export function reachableCode(project: Project, { harness, units }: Executable, 
   );
 }
 
-async function countsOver(fuzzer: Fuzzer, corpus: string): Promise<Map<string, FileCounts> | undefined> {
-  const { project, executable } = fuzzer;
-  const folder = path.join(project.run.dir, `profile-${randomUUID()}`);
-  const [raw, merged] = [path.join(folder, "raw"), path.join(folder, "merged")];
-  try {
-    const { exitCode } = await runFuzzer(
-      fuzzer,
-      ["-runs=0", REPLAY_TIMEOUT, "-close_fd_mask=3", corpus, fuzzer.seeds],
-      {
-        env: { ...skipVariables(fuzzer.skips), LLVM_PROFILE_FILE: raw },
-        writes: [folder, corpus],
-        timeoutMs: REPLAY_TIMEOUT_MS,
-      },
-    );
-    if (exitCode !== 0) return undefined;
-    await runTool(project, project.clang.llvmProfdata, ["merge", "-sparse", raw, "-o", merged]);
-    const args = ["export", "-format=lcov", `-instr-profile=${merged}`, executable.path];
-    const exported = await runTool(project, project.clang.llvmCov, args, { outputLimit: EXPORT_LIMIT });
-    if (exported.exitCode !== 0) throw new Error(`llvm-cov failed: ${exported.stderr.trim()}`);
-    return parseLcov(exported.stdout);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+/** How often each line, branch and function ran, by file. */
+export async function countsIn({ project, executable }: Fuzzer, profile: string): Promise<Map<string, FileCounts>> {
+  const merged = `${profile}.merged`;
+  await runTool(project, project.clang.llvmProfdata, ["merge", "-sparse", profile, "-o", merged]);
+  const args = ["export", "-format=lcov", `-instr-profile=${merged}`, executable.path];
+  const exported = await runTool(project, project.clang.llvmCov, args, { outputLimit: EXPORT_LIMIT });
+  if (exported.exitCode !== 0) throw new Error(`llvm-cov failed: ${exported.stderr.trim()}`);
+  return parseLcov(exported.stdout);
 }
 
-/** Measures what the corpus covers of the user's code that the target can reach. Undefined if an input in it crashes. */
-export async function measureCoverage(fuzzer: Fuzzer, corpus: string, target: Site): Promise<Coverage | undefined> {
+/** What a run of the exact build covered of the user's code that the target can reach. */
+export async function readCoverage(fuzzer: Fuzzer, profile: string, target: Site): Promise<Coverage> {
   const { project, executable } = fuzzer;
   const { workspace } = project.run;
-  // Short inputs that ran before a crash made the fuzzer pass over them still count. libFuzzer always adds the empty one.
-  const withShortInputs = { ...fuzzer, skips: { ...fuzzer.skips, leastSize: 1 } };
-  const files =
-    (fuzzer.skips.leastSize > 1 && (await countsOver(withShortInputs, corpus))) || (await countsOver(fuzzer, corpus));
-  if (!files) return undefined;
-
-  const stubFile = [...files].find(
-    ([file]) => file.startsWith(project.buildFolder) && path.basename(file) === "stubs.c",
-  )?.[1];
-  const stubRuns = (name: string) => stubFile?.functions.get(name) ?? 0;
+  const files = await countsIn(fuzzer, profile);
+  const generated = (name: string) =>
+    [...files].find(([file]) => file.startsWith(project.buildFolder) && path.basename(file) === name)?.[1];
+  const stubRuns = (name: string) => generated("stubs.c")?.functions.get(name)?.runs ?? 0;
+  const targetFile = path.resolve(workspace.root, target.file);
+  const besideTarget = [executable.harness, ...executable.units]
+    .flatMap(({ source }) => source.definitions)
+    .filter(({ file }) => file === targetFile);
   const coverage: Coverage = {
     lines: { covered: 0, total: 0 },
     branches: { covered: 0, total: 0 },
-    targetRuns: files.get(path.resolve(workspace.root, target.file))?.functions.get(target.function) ?? 0,
+    targetRuns: runsOf(target, files.get(targetFile), besideTarget),
+    exits: generated("driver.c")?.functions.get("faultline_leave_input")?.runs ?? 0,
     gaps: [],
-    reachedStubs: executable.stubs.map((name) => ({ name, runs: stubRuns(name) })).filter(({ runs }) => runs > 0),
+    reachedStubs: executable.stubs
+      .map((name, index) => ({ name: executable.stubNames[index] ?? name, runs: stubRuns(name) }))
+      .filter(({ runs }) => runs > 0),
   };
   for (const { name, kind, file, line, endLine } of reachableCode(project, executable, target.function)) {
     const counts = files.get(file);
@@ -111,14 +122,19 @@ export async function measureCoverage(fuzzer: Fuzzer, corpus: string, target: Si
     coverage.branches.total += branches.length;
     if (covered === lines.length) continue;
 
-    const stop = branches.find((branch) => !branch.taken && counts.lines.get(branch.line))?.line ?? line;
-    const code = (await sourceText(project, file)).split("\n", stop).at(-1)?.trim() ?? "";
+    const stop = stopBefore(counts, line, endLine);
+    const text = (await sourceText(project, file)).split("\n", endLine).map((code) => code.slice(0, LONGEST_LINE));
+    const first = Math.max(line, stop - EXCERPT_BEFORE);
+    const excerpt = text
+      .slice(first - 1, stop + EXCERPT_AFTER)
+      .map((code, index) => `${counts.lines.get(first + index) === 0 ? "-" : " "} ${first + index}: ${code}`);
     coverage.gaps.push({
       function: name,
       file: workspace.relative(file),
       line: stop,
       missedLines: lines.length - covered,
-      code: code.slice(0, 200),
+      code: text[stop - 1]?.trim() ?? "",
+      excerpt: excerpt.join("\n"),
     });
   }
   return { ...coverage, gaps: coverage.gaps.sort((a, b) => b.missedLines - a.missedLines).slice(0, MOST_GAPS) };

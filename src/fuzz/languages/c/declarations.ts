@@ -1,4 +1,5 @@
-import { z } from "zod";
+import { type AstNode, children } from "./ast";
+import type { Dialect } from "./dialect";
 import type { Preprocessed } from "./preprocessed";
 import { type CType, parseType } from "./types";
 
@@ -9,10 +10,27 @@ export interface Variable {
   declaredName?: string | undefined;
   /** The `16` of `key[16]`, which the type alone has lost. */
   arrayLength?: string | undefined;
+  /** A default argument, written so that it means the same outside the function's scope. */
+  defaultValue?: string | undefined;
+}
+
+/** How a C++ function belongs to its class. */
+export interface Membership {
+  /** The class's tag. */
+  of: string;
+  kind: "constructor" | "method" | "static";
+  isConst: boolean;
+  isPublic: boolean;
+  isPure: boolean;
 }
 
 export interface CFunction {
+  /** In C++, with its namespaces and classes. Overloads share it. */
   name: string;
+  member?: Membership | undefined;
+  isTemplate?: boolean;
+  /** What a call of a template must give after the name, such as `<0>`. */
+  templateArguments?: string | undefined;
   returns: CType;
   parameters: Variable[];
   variadic: boolean;
@@ -23,9 +41,28 @@ export interface CFunction {
   body: string;
 }
 
+/** What it takes to make an object of a C++ class. */
+export interface CppClass {
+  /** With arguments, if it is a template. */
+  spelling: string;
+  file: string;
+  /** The tags of its public bases. */
+  bases: string[];
+  isAbstract: boolean;
+  /** False for a struct that C could have declared. */
+  hasBehaviour: boolean;
+  hasImplicitConstructor: boolean;
+  hasPublicDestructor: boolean;
+  isPublic: boolean;
+}
+
 /** What the compiler knows of one source file and the user's headers that it includes. */
 export interface Declarations {
+  dialect: Dialect;
+  /** By name. A second overload is under `name.2`. */
   functions: Map<string, CFunction>;
+  /** By tag. */
+  classes: Map<string, CppClass>;
   /** The fields of each complete struct, by tag. */
   records: Map<string, Variable[]>;
   /** The tags of those that are defined in a source file, where no caller can set their fields. */
@@ -34,28 +71,31 @@ export interface Declarations {
   enums: Map<string, string[]>;
 }
 
-const position = z.object({ offset: z.number().optional() });
-const astNode = z.object({
-  id: z.string().optional(),
-  kind: z.string().optional(),
-  name: z.string().optional(),
-  loc: position.optional(),
-  type: z.object({ qualType: z.string() }).optional(),
-  storageClass: z.string().optional(),
-  tagUsed: z.string().optional(),
-  variadic: z.boolean().optional(),
-  isImplicit: z.boolean().optional(),
-  completeDefinition: z.boolean().optional(),
-  ownedTagDecl: z.object({ id: z.string() }).optional(),
-  get inner() {
-    return z.array(astNode).optional();
-  },
-});
-type AstNode = z.infer<typeof astNode>;
+export function emptyDeclarations(dialect: Dialect): Declarations {
+  return { dialect, functions: new Map(), classes: new Map(), records: new Map(), opaque: new Set(), enums: new Map() };
+}
 
-/** Reads clang's JSON dump of `source.skeleton`. */
-export function readDeclarations(json: string, source: Preprocessed): Declarations {
-  const nodes = astNode.parse(JSON.parse(json)).inner ?? [];
+/** The `16` of a parameter written `key[16]`. */
+export function arrayLengthOf(node: AstNode, { skeleton }: Preprocessed): string | undefined {
+  const afterName = (node.loc?.offset ?? 0) + (node.name?.length ?? 0);
+  return (
+    /^\s*\[\s*(?:static\s+)?([\d\s()+*uU]+)\]/.exec(skeleton.slice(afterName, afterName + 80))?.[1]?.trim() || undefined
+  );
+}
+
+/** A library may hide its objects behind a name for `void *`. Such a name is read as that of a struct with no known fields. */
+export function revealHandles(typedefs: Map<string, string>, functions: readonly AstNode[]): void {
+  for (const [name, type] of typedefs) {
+    if (!/^void(?: \*)?$/.test(type) || /void|ptr$|pointer$|data/i.test(name)) continue;
+    const isMade = functions.some(
+      (fn) => /create|new|open|init/i.test(fn.name ?? "") && fn.type?.qualType.includes(name),
+    );
+    if (isMade) typedefs.set(name, type.replace("void", `struct ${name}`));
+  }
+}
+
+/** Reads the syntax tree of a C file's skeleton. */
+export function readDeclarations(nodes: readonly AstNode[], source: Preprocessed): Declarations {
   const typedefs = new Map<string, string>();
   const anonymousTags = new Map<string, string>();
   for (const node of nodes) {
@@ -65,25 +105,26 @@ export function readDeclarations(json: string, source: Preprocessed): Declaratio
     if (owned) anonymousTags.set(owned.id, node.type.qualType);
   }
 
-  const variable = (node: AstNode, index: number): Variable => {
-    const afterName = (node.loc?.offset ?? 0) + (node.name?.length ?? 0);
-    const bound = /^\s*\[\s*(?:static\s+)?([\d\s()+*uU]+)\]/.exec(source.skeleton.slice(afterName, afterName + 80));
-    return {
-      name: node.name ?? `argument${index + 1}`,
-      type: parseType(node.type?.qualType ?? "", typedefs),
-      arrayLength: bound?.[1]?.trim() || undefined,
-    };
-  };
+  revealHandles(
+    typedefs,
+    nodes.filter(({ kind }) => kind === "FunctionDecl"),
+  );
 
-  const declarations: Declarations = { functions: new Map(), records: new Map(), opaque: new Set(), enums: new Map() };
+  const variable = (node: AstNode, index: number): Variable => ({
+    name: node.name ?? `argument${index + 1}`,
+    type: parseType(node.type?.qualType ?? "", typedefs),
+    arrayLength: arrayLengthOf(node, source),
+  });
+
+  const declarations = emptyDeclarations("c");
   for (const node of nodes) {
     const tag = node.name ? `${node.tagUsed ?? "enum"} ${node.name}` : anonymousTags.get(node.id ?? "");
     if (node.kind === "RecordDecl" && node.completeDefinition && tag) {
       declarations.records.set(tag, children(node, "FieldDecl").map(variable));
       if (source.locate(node.loc?.offset ?? 0).file.endsWith(".c")) declarations.opaque.add(tag);
-    } else if (node.kind === "EnumDecl" && tag) {
+    } else if (node.kind === "EnumDecl") {
       declarations.enums.set(
-        tag,
+        tag ?? `enum ${node.id}`,
         children(node, "EnumConstantDecl").flatMap((constant) => constant.name ?? []),
       );
     } else if (node.kind === "FunctionDecl" && node.name && !node.isImplicit) {
@@ -115,8 +156,4 @@ function withPrototype(parameters: Variable[], earlier: CFunction | undefined): 
     const arrayLength = parameter.arrayLength ?? earlier?.parameters[index]?.arrayLength;
     return { ...parameter, declaredName: earlier?.parameters[index]?.name, arrayLength };
   });
-}
-
-function children(node: AstNode, kind: string): AstNode[] {
-  return node.inner?.filter((child) => child.kind === kind) ?? [];
 }

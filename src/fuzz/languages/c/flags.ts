@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { byCloseness, isSideCode, type Project, sourceText } from "./project";
+import { isInside } from "../../../workspace/workspace";
+import { type Dialect, isCppSource, isHeader } from "./dialect";
+import { byCloseness, isForOtherSystem, isSideCode, type Project, sourceText } from "./project";
 
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]/gm;
 /** A workspace may carry its own copies of these for other systems. They must not hide the real ones. */
@@ -31,15 +33,21 @@ export async function inferIncludes(
     const beside = path.resolve(path.dirname(from), name);
     if (isQuoted && existsSync(beside)) return beside;
     const given = known.map((folder) => path.resolve(folder, name)).find((candidate) => existsSync(candidate));
-    if (given || SYSTEM_HEADER.test(name)) return given;
+    if (given || SYSTEM_HEADER.test(name) || !/[./]/.test(name)) return given;
     const tail = path.sep + path.normalize(name);
-    const [found] = byCloseness(
+    const named = byCloseness(
       project,
       from,
       project.headers.filter((header) => header.endsWith(tail)),
     );
-    // The `config.h` of some test or example is not the library's.
-    if (!found || (CONFIG_HEADER.test(name) && isSideCode(project, found) && !found.startsWith(project.buildFolder))) {
+    // The `config.h` of some test, example or other system is not this build's.
+    const isOurs = (header: string) => !isSideCode(project, header) && !isForOtherSystem(from, header);
+    const found = CONFIG_HEADER.test(name)
+      ? (named.find(
+          (header) => header.startsWith(project.buildFolder) && !isForOtherSystem(project.buildFolder, header),
+        ) ?? named.find(isOurs))
+      : named[0];
+    if (!found) {
       external.add(name);
       return undefined;
     }
@@ -69,20 +77,31 @@ function hidesSystemHeader(project: Project, folder: string): boolean {
   );
 }
 
+function cmakeFlags({ definitions }: Project, file: string): string[] {
+  return definitions
+    .filter(({ folder, sources }) => isInside(folder, file) && (sources?.includes(path.basename(file)) ?? true))
+    .flatMap(({ flags }) => flags);
+}
+
 /** The flags that the project states for a file. One without an entry borrows those of the nearest source that has one. */
-export function statedFlags(project: Project, file: string): string[] {
+export function statedFlags(project: Project, file: string, dialect: Dialect): string[] {
   const { database, config } = project;
+  const isAlike = (source: string) => isCppSource(source) === (dialect === "c++");
   const own = database.find((entry) => entry.file === file);
-  const [nearest] = own
+  const sources = own
     ? []
     : byCloseness(
         project,
         file,
         database.map((entry) => entry.file),
       );
+  const nearest = sources.find(isAlike) ?? sources[0];
+  const flags = (own ?? database.find((entry) => entry.file === nearest))?.flags ?? cmakeFlags(project, file);
+  const fitsDialect = (flag: string) => !flag.startsWith("-std=") || flag.includes("++") === (dialect === "c++");
   return [
     ...config.includes.flatMap((folder) => ["-I", folder]),
-    ...((own ?? database.find((entry) => entry.file === nearest))?.flags ?? []),
+    // faultline.hpp needs C++11.
+    ...flags.filter(fitsDialect).map((flag) => flag.replace(/^-std=\w+\+\+(?:98|03)$/, "-std=gnu++11")),
     ...config.defines.map((define) => `-D${define}`),
   ];
 }
@@ -94,6 +113,6 @@ export function includeFolders(flags: readonly string[]): string[] {
 
 /** The macro under which a single-header library keeps its function bodies. */
 export function implementationMacro(file: string, text: string): string | undefined {
-  if (!file.endsWith(".h")) return undefined;
+  if (!isHeader(file)) return undefined;
   return /^[ \t]*#[ \t]*(?:ifdef|if[ \t]+defined)[ \t(]*(\w+_IMPL(?:EMENTATION)?)\b/m.exec(text)?.[1];
 }

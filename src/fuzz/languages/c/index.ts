@@ -2,23 +2,26 @@ import { loadPrompt } from "../../../agent/prompts";
 import type { Crash, Harness, Language, Problem, Subject } from "../language";
 import { BuildError } from "./compile";
 import { configure } from "./configure";
-import { measureCoverage } from "./coverage";
+import { CPP_HEADERS, CPP_SOURCES } from "./dialect";
+import { describeReference } from "./engine/reference";
+import { fuzzRound } from "./engine/round";
 import { describeFunction, parseFile } from "./facts";
-import { fuzz } from "./libfuzzer";
-import { minimise } from "./minimise";
 import type { Repair } from "./planner";
 import { openProject } from "./project";
-import { reach } from "./reach";
-import { reproducerFiles } from "./reproducer";
-import { chooseTarget, definingFile } from "./target";
+import { chooseTarget, definitionOf } from "./target";
 import { openFunction, type TargetFunction } from "./target-function";
-import { template } from "./templates";
-import { blame, examine } from "./verdict";
+import { supportFiles } from "./templates";
+import { brokenArgument } from "./triage/argument-guard";
+import { blame, examine } from "./triage/evidence";
+import { minimise } from "./triage/minimise";
+import { reach } from "./triage/reach";
+import { reproducerFiles } from "./triage/reproducer";
+import { replaySaved } from "./triage/saved-finding";
 
 /** The repairs worth trying for a problem, likeliest first. */
 function repairsFor({ project }: TargetFunction, problem: Problem, crash: Crash | undefined): Repair[] {
   if (problem === "coverage") return ["vary-options"];
-  if (problem !== "crash" || !crash) return ["include-source"];
+  if (problem !== "crash" || !crash) return ["plain-call", "include-source"];
   const evidence = examine(project, crash);
   if (evidence.isOnHarnessStack) return ["roomy-results"];
   if (!/free/.test(crash.kind)) return [];
@@ -30,12 +33,15 @@ function repairsFor({ project }: TargetFunction, problem: Problem, crash: Crash 
 function subjectOf(target: TargetFunction): Subject {
   const { project, site, facts } = target;
   const { workspace } = project.run;
+  let reference: Promise<string> | undefined;
   return {
     target: site,
-    extension: ".c",
-    guide: loadPrompt("fuzz/c-guide"),
-    supportFiles: { "faultline.h": template("faultline.h") },
+    slug: target.slug,
+    extension: target.dialect === "c" ? ".c" : ".cpp",
+    guide: loadPrompt(target.dialect === "c" ? "fuzz/c-guide" : "fuzz/cpp-guide"),
+    supportFiles: supportFiles(target.dialect),
     analyze: () => describeFunction(project, site, facts, target.draftOf(target.harness([]))),
+    reference: () => (reference ??= describeReference(target)),
     prototype: async () => target.harness([]),
 
     async repair(harness, problem, crash): Promise<Harness | undefined> {
@@ -52,7 +58,7 @@ function subjectOf(target: TargetFunction): Subject {
 
     async build(harness) {
       try {
-        const { harness: own, units, stubs } = (await target.fuzzer(harness)).executable;
+        const { harness: own, units, stubNames: stubs } = (await target.fuzzer(harness)).executable;
         const included = own.source.definitions.map(({ file }) => file).filter((file) => file === project.file);
         const sources = new Set([...included, ...units.map(({ file }) => file)]);
         const notes =
@@ -66,28 +72,29 @@ function subjectOf(target: TargetFunction): Subject {
       }
     },
 
-    async fuzz(harness, options) {
-      const fuzzer = await target.fuzzer(harness);
-      const fuzzing = await fuzz(fuzzer, options);
-      const coverage = fuzzing.failure ? undefined : await measureCoverage(fuzzer, options.corpus, site);
-      return { ...fuzzing, ...(coverage && { coverage }) };
-    },
-
+    fuzz: async (harness, options) => fuzzRound(await target.fuzzer(harness), options, site),
     minimise: async ({ harness, crash }) => minimise(await target.fuzzer(harness), crash),
-    blame: async (found) => blame(project, site.function, found),
+    async blame(found) {
+      const byReport = blame(project, site.function, found);
+      const isOpen = byReport.fault === "code" && found.harness.origin !== "rule" && facts;
+      const broken = isOpen && (await brokenArgument(target, facts, found));
+      return broken ? { fault: "harness", reason: broken } : byReport;
+    },
     reach: (found, through) => reach(target, found, through),
-    reproducer: async (harness, folder) =>
-      reproducerFiles(project, (await target.fuzzer(harness)).executable, harness.source, folder),
+    reproducer: async (found, folder) =>
+      reproducerFiles(project, (await target.fuzzer(found.harness)).executable, found, folder),
+    replay: (folder, finding) => replaySaved(target, folder, finding),
   };
 }
 
-/** C, under clang, libFuzzer and AddressSanitizer. */
+/** C and C++, under clang, libFuzzer and the sanitizers. */
 export const c: Language = {
-  name: "C",
-  extensions: [".c", ".h"],
-  async open(run, named, wanted, harnessFolder) {
+  name: "C and C++",
+  extensions: [".c", ".h", ...CPP_SOURCES, ...CPP_HEADERS],
+  async open(run, named, asked, harnessFolder) {
     const project = await openProject(run, named, harnessFolder);
-    project.file = await definingFile(project, named, wanted);
+    const { file, wanted } = await definitionOf(project, named, asked);
+    project.file = file;
     await configure(project, { cachedOnly: true });
     const parsed = await parseFile(project, project.file);
     const site = await chooseTarget(project, project.file, parsed, wanted);

@@ -1,18 +1,20 @@
-import { availableParallelism } from "node:os";
 import path from "node:path";
-import which from "which";
 import { writeAtomic } from "../../../workspace/stored-files";
-import { BuildError, compile, definedSymbols, type Unit } from "./compile";
-import { maskCode, outline } from "./outline";
-import { byCloseness, digestOf, isSideCode, type Project, runTool, sourcesMentioning, sourceText } from "./project";
-import { template } from "./templates";
+import { BuildError, compile, type Unit } from "./compile";
+import { simpleName } from "./cpp/names";
+import { linkProgram } from "./engine/program";
+import { compileAll, resolveInWorkspace } from "./linking/definers";
+import { configuredLibraries, libraryCandidates } from "./linking/libraries";
+import { type LinkSymbol, unresolved } from "./linking/symbols";
+import { reachableFrom } from "./preprocessed";
+import { digestOf, type Project } from "./project";
+import { supportFiles, template } from "./templates";
 
 const BASE_LIBRARIES = ["-lm", "-lpthread"];
-const MOST_CANDIDATES = 4;
-const MOST_SIBLINGS = 60;
+/** GNU ld words a C++ name differently from LLVM's tools, so it is asked for the mangled one. */
+const MANGLED_ERRORS = process.platform === "darwin" ? [] : ["-Wl,--no-demangle"];
 /** As GNU ld, lld and Apple's linker word it. */
-const UNDEFINED =
-  /undefined reference to [`'"]([\w$.]+)'|undefined symbol: _?([\w$.]+)|^\s+"_([\w$.]+)", referenced from/gm;
+const UNDEFINED = /undefined reference to [`'"](.+)'|undefined symbol: (.+)|^\s+"(.+)", referenced from/gm;
 
 /** A linked fuzzer and what went into it. */
 export interface Executable {
@@ -20,17 +22,22 @@ export interface Executable {
   harness: Unit;
   /** The user's sources. */
   units: Unit[];
+  /** The driver and the stubs. */
+  support: Unit[];
   libraries: string[];
+  /** As the linker names them. */
   stubs: string[];
+  /** The same, as the source does. */
+  stubNames: string[];
 }
 
-/** Puts generated C in the build folder, under a name that its content decides, so that its object is cached. */
+/** Puts generated code in the build folder, under a name that its content decides, so that its object is cached. */
 export async function storeSource(project: Project, name: string, source: string): Promise<string> {
-  const support = template("faultline.h");
-  const file = path.join(project.buildFolder, "harnesses", digestOf(source, support), name);
-  await writeAtomic(path.join(path.dirname(file), "faultline.h"), support);
-  await writeAtomic(file, source);
-  return file;
+  const support = supportFiles(name.endsWith(".c") ? "c" : "c++");
+  const folder = path.join(project.buildFolder, "harnesses", digestOf(source, ...Object.values(support)));
+  for (const [file, text] of Object.entries({ ...support, [name]: source }))
+    await writeAtomic(path.join(folder, file), text);
+  return path.join(folder, name);
 }
 
 export function stubsSource(stubs: readonly string[]): string {
@@ -42,112 +49,33 @@ async function compileOwn(project: Project, name: string, source: string): Promi
   return compile(bare, await storeSource(project, name, source));
 }
 
-/** Compiles files on all cores. A file that fails gives its error in place of an object. */
-async function compileAll(project: Project, files: readonly string[]): Promise<Map<string, Unit | BuildError>> {
-  const results = new Map<string, Unit | BuildError>();
-  const queue = [...files];
-  const worker = async () => {
-    for (let file = queue.shift(); file; file = queue.shift()) {
-      try {
-        results.set(file, await compile(project, file));
-      } catch (error) {
-        if (!(error instanceof BuildError)) throw error;
-        results.set(file, error);
-      }
-    }
-  };
-  // Every worker's compiler must be gone before a cancel is passed on.
-  const ended = await Promise.allSettled(Array.from({ length: availableParallelism() }, worker));
-  for (const end of ended) if (end.status === "rejected") throw end.reason;
-  return results;
-}
-
-/** For each symbol, the sources that look as if they define it, likeliest first. */
-async function findDefiners(project: Project, symbols: readonly string[]): Promise<Map<string, string[]>> {
-  const definers = new Map(symbols.map((symbol): [string, string[]] => [symbol, []]));
-  for (const file of byCloseness(project, project.file, await sourcesMentioning(project, symbols))) {
-    const text = await sourceText(project, file);
-    const definitions = outline(text).filter(({ header }) => !/\bstatic\b/.test(header));
-    const variables = maskCode(text).matchAll(
-      /^(?!extern\b|static\b|typedef\b|return\b)\w[^;(){}=\n]*?(?:\(\s*\*\s*)?\b(\w+)\s*(?:\[[^\n;]*\]\s*|\)\s*\([^;{]*\)\s*)?[=;,]/gm,
-    );
-    for (const name of new Set([
-      ...definitions.map(({ name }) => name),
-      ...[...variables].map((match) => match[1] ?? ""),
-    ])) {
-      definers.get(name)?.push(file);
-    }
-  }
-  return definers;
-}
-
-/** The units that define some of the symbols. Only the compiler's word counts; the text just says where to look. */
-async function resolveInWorkspace(
+/** Links, and returns either the program or the symbols that it lacks. */
+async function tryLink(
   project: Project,
-  symbols: readonly string[],
-  linked: readonly Unit[],
-): Promise<Unit[]> {
-  const used = new Set(linked.flatMap((unit) => [unit.file, ...unit.source.definitions.map(({ file }) => file)]));
-  const definers = await findDefiners(project, symbols);
-  const candidates = (symbol: string) => (definers.get(symbol) ?? []).filter((file) => !used.has(file));
-  const found: Unit[] = [];
-  let missing = symbols;
-  const failures = new Map<string, BuildError>();
-
-  const attempt = async (files: readonly string[]) => {
-    const results = await compileAll(project, [...new Set(files)]);
-    for (const file of new Set(files)) {
-      const result = results.get(file);
-      if (result instanceof BuildError) failures.set(file, result);
-      if (!result || result instanceof BuildError) continue;
-      const defined = await definedSymbols(project, result);
-      if (missing.some((symbol) => defined.has(symbol))) found.push(result);
-      missing = missing.filter((symbol) => !defined.has(symbol));
-    }
-  };
-  for (let rank = 0; rank < MOST_CANDIDATES; rank++)
-    await attempt(missing.flatMap((symbol) => candidates(symbol)[rank] ?? []));
-  if (found.length > 0) return found;
-
-  const broken = symbols.flatMap(candidates).find((file) => failures.has(file) && !isSideCode(project, file));
-  if (broken) throw failures.get(broken);
-  // A macro may build a definition's name, and then no search of the text finds it.
-  const siblings = project.files.filter(
-    (file) =>
-      file.endsWith(".c") &&
-      path.dirname(file) === path.dirname(project.file) &&
-      !used.has(file) &&
-      !isSideCode(project, file),
+  units: readonly Unit[],
+  libraries: readonly string[],
+): Promise<{ path: string; missing: LinkSymbol[] }> {
+  const linked = await linkProgram(project, units, libraries, MANGLED_ERRORS);
+  if ("path" in linked) return { ...linked, missing: [] };
+  const open = await unresolved(project, units);
+  const named = new Set([...linked.log.matchAll(UNDEFINED)].map((match) => match[1] ?? match[2] ?? match[3] ?? ""));
+  // One that no object needs comes from a library.
+  const missing = [...named].map(
+    (text): LinkSymbol =>
+      open.find(({ name, demangled }) => [name, `_${name}`, demangled].includes(text)) ?? {
+        name: text,
+        demangled: text,
+        plain: text,
+        kind: "unknown",
+      },
   );
-  if (siblings.length <= MOST_SIBLINGS) await attempt(siblings);
-  return found;
-}
-
-/** Linker flags that might provide an installed header, by pkg-config and then by the header's own name. */
-async function libraryCandidates(project: Project, units: readonly Unit[]): Promise<string[][]> {
-  const headers = new Set(units.flatMap((unit) => unit.externalHeaders));
-  const names = new Set(
-    [...headers]
-      .map((header) => (header.split("/")[0] ?? "").replace(/\.h$/, ""))
-      .filter((name) => /^\w[\w+-]*$/.test(name)),
-  );
-  const hasPkgConfig = await which("pkg-config", { nothrow: true });
-  const candidates: string[][] = [];
-  for (const name of names) {
-    for (const module of hasPkgConfig ? [name, `lib${name}`] : []) {
-      const { exitCode, stdout } = await runTool(project, "pkg-config", ["--libs", module]);
-      if (exitCode === 0) candidates.push(stdout.trim().split(/\s+/).filter(Boolean));
-    }
-    const library = `lib${name.replace(/^lib|lib$/, "")}.${process.platform === "darwin" ? "dylib" : "so"}`;
-    const { stdout } = await runTool(project, project.clang.clang, [`-print-file-name=${library}`]);
-    if (path.isAbsolute(stdout.trim())) candidates.push([`-l${name.replace(/^lib|lib$/, "")}`]);
-  }
-  return candidates;
-}
-
-function configuredLibraries({ config, run }: Project): string[] {
-  return config.libraries.map((name) =>
-    /\/|\.(?:a|so|dylib)$/.test(name) ? run.workspace.absolute(name) : `-l${name.replace(/^-l/, "")}`,
+  if (missing.length > 0) return { path: "", missing };
+  const error =
+    /(?:multiple definition|duplicate symbol|cannot find|unable to find|library not found).*/.exec(linked.log)?.[0] ??
+    "see the log";
+  throw new BuildError(
+    `The link failed: ${error.replace(/;.*/, "")}. Check sources and libraries in .faultline/config.yaml.`,
+    linked.log,
   );
 }
 
@@ -161,72 +89,78 @@ export async function link(project: Project, harness: Unit, start: readonly stri
     if (result instanceof BuildError) throw result;
     if (result) units.push(result);
   }
-  const own = [await compileOwn(project, "driver.c", template("driver.c"))];
-  const output = path.join(project.run.dir, `fuzzer-${digestOf(harness.object)}`);
+  const support = [await compileOwn(project, "driver.c", template("driver.c"))];
   let libraries = [...configuredLibraries(project), ...BASE_LIBRARIES];
 
-  const attempt = async (withLibraries: readonly string[]): Promise<string[]> => {
-    const inputs = [harness, ...units, ...own].map(({ object }) => object);
-    const args = [
-      "-fsanitize=fuzzer,address",
-      "-fprofile-instr-generate",
-      ...project.clang.linkFlags,
-      ...inputs,
-      ...withLibraries,
-    ];
-    const { exitCode, stderr } = await runTool(project, project.clang.clang, [...args, "-o", output]);
-    const symbols = new Set([...stderr.matchAll(UNDEFINED)].map((match) => match[1] ?? match[2] ?? match[3] ?? ""));
-    if (exitCode === 0 || symbols.size > 0) return [...symbols];
-    const error =
-      /(?:multiple definition|duplicate symbol|cannot find|unable to find|library not found).*/.exec(stderr)?.[0] ??
-      "see the log";
-    throw new BuildError(
-      `The link failed: ${error.replace(/;.*/, "")}. Check sources and libraries in .faultline/config.yaml.`,
-      stderr,
+  // A link takes far longer than a look at the symbol tables, so what is plainly the workspace's is found first.
+  const addPlainlyNeeded = async (): Promise<void> => {
+    const open = project.config.libraries.length > 0 ? [] : await unresolved(project, [harness, ...units, ...support]);
+    const found = await resolveInWorkspace(
+      project,
+      open.filter(({ isSystems }) => !isSystems),
+      [harness, ...units],
+      false,
     );
+    units.push(...found);
+    if (found.length > 0) await addPlainlyNeeded();
+  };
+  const attempt = (withLibraries: readonly string[]) =>
+    tryLink(project, [harness, ...units, ...support], withLibraries);
+  const addSources = async (): ReturnType<typeof attempt> => {
+    await addPlainlyNeeded();
+    const tried = await attempt(libraries);
+    const found = await resolveInWorkspace(project, tried.missing, [harness, ...units], true);
+    units.push(...found);
+    return found.length > 0 ? addSources() : tried;
   };
 
-  let missing = await attempt(libraries);
-  while (missing.length > 0) {
-    const found = await resolveInWorkspace(project, missing, [harness, ...units]);
-    if (found.length === 0) break;
-    units.push(...found);
-    missing = await attempt(libraries);
-  }
-  for (const candidate of missing.length > 0 ? await libraryCandidates(project, [harness, ...units]) : []) {
-    const left = missing.length > 0 ? await attempt([...candidate, ...libraries]) : missing;
-    if (left.length < missing.length) [libraries, missing] = [[...candidate, ...libraries], left];
+  let linked = await addSources();
+  for (const candidate of linked.missing.length > 0 ? await libraryCandidates(project, [harness, ...units]) : []) {
+    const tried = linked.missing.length > 0 ? await attempt([...candidate, ...libraries]) : linked;
+    if (tried.missing.length < linked.missing.length) [libraries, linked] = [[...candidate, ...libraries], tried];
   }
 
-  const stubs = missing;
+  const stubs = linked.missing.map(({ name }) => name);
+  const stubNames = linked.missing.map(({ plain }) => plain);
   if (stubs.length > 0) {
-    refuseUnstubbable(stubs, harness, units);
-    own.push(await compileOwn(project, "stubs.c", stubsSource(stubs)));
-    missing = await attempt(libraries);
-    if (missing.length > 0) throw undefinedError(missing);
+    refuseUnstubbable(linked.missing, harness, units);
+    support.push(await compileOwn(project, "stubs.c", stubsSource(stubs)));
+    linked = await attempt(libraries);
+    if (linked.missing.length > 0) throw undefinedError(linked.missing);
   }
-  return { path: output, harness, units, libraries, stubs };
+  return { path: linked.path, harness, units, support, libraries, stubs, stubNames };
 }
 
-function undefinedError(symbols: readonly string[]): BuildError {
-  const message = `Nothing defines ${symbols.slice(0, 8).join(", ")}. Add what does to sources or libraries in .faultline/config.yaml.`;
-  return new BuildError(message, symbols.map((symbol) => `undefined symbol: ${symbol}`).join("\n"));
+function undefinedError(symbols: readonly LinkSymbol[]): BuildError {
+  const names = symbols.map(({ demangled }) => demangled);
+  const message = `Nothing defines ${names.slice(0, 8).join(", ")}. Add what does to sources or libraries in .faultline/config.yaml.`;
+  return new BuildError(message, names.map((name) => `undefined symbol: ${name}`).join("\n"));
 }
 
-/** A stub can stand in for a function that the user's code calls. A variable would be read, and a harness's own call is its mistake. */
-function refuseUnstubbable(symbols: readonly string[], harness: Unit, units: readonly Unit[]): void {
+/**
+ * A stub can stand in for a function that the user's code calls, and for anything that the harness cannot reach.
+ * A variable would be read, and a harness's own call is its mistake.
+ */
+function refuseUnstubbable(symbols: readonly LinkSymbol[], harness: Unit, units: readonly Unit[]): void {
   const sources = [harness, ...units].map((unit) => unit.source);
-  const usersCode = sources.flatMap(({ definitions }) =>
-    definitions.filter(({ file }) => file !== harness.file).map(({ body }) => body),
-  );
+  const definitions = sources.flatMap((source) => source.definitions);
+  const reached = new Set(reachableFrom("LLVMFuzzerTestOneInput", definitions).flatMap(({ uses }) => uses));
+  const usersCode = definitions.filter(({ file }) => file !== harness.file).map(({ body }) => body);
   const declarations = sources.map(({ skeleton }) => skeleton);
   const isIn = (texts: string[], pattern: string) => texts.some((text) => new RegExp(pattern).test(text));
   const isFunction = (name: string) =>
     !isIn(declarations, String.raw`\(\s*\*\s*(?:const\s+)?${name}\b`) &&
     (isIn(declarations, String.raw`\b${name}\s*\(`) ||
       (!isIn(declarations, String.raw`\b${name}\b`) && isIn(usersCode, String.raw`\b${name}\s*\(`)));
-  const refused = symbols.filter(
-    (name) => !/^\w+$/.test(name) || !isFunction(name) || !isIn(usersCode, String.raw`\b${name}\b`),
-  );
+  const canBeStubbed = ({ name, plain, kind }: LinkSymbol) => {
+    const word = simpleName(plain);
+    if (!/^\w+$/.test(name)) return false;
+    if (kind === "function" && !/^\w+$/.test(word)) return true;
+    const isUsedByUser = isIn(usersCode, String.raw`\b${word}\b`);
+    return !reached.has(word)
+      ? kind !== "unknown" || isUsedByUser
+      : isUsedByUser && (kind === "function" || (kind === "unknown" && isFunction(word)));
+  };
+  const refused = symbols.filter((symbol) => !canBeStubbed(symbol));
   if (refused.length > 0) throw undefinedError(refused);
 }

@@ -1,6 +1,8 @@
-/** A function, or a variable with a braced initialiser, at the top level of a C file. */
+/** A function, or a variable with a braced initialiser, outside any function. */
 export interface Definition {
   name: string;
+  /** In C++, with the namespaces and classes that the text shows around it. */
+  qualified: string;
   kind: "function" | "data";
   /** Offset of the name. */
   at: number;
@@ -14,8 +16,8 @@ export interface Definition {
 }
 
 const NOT_CODE =
-  /\/\*[\s\S]*?\*\/|\/\/(?:\\\n|[^\n])*|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|^[ \t]*#(?:\\\n|\/\*[\s\S]*?\*\/|[^\n])*/gm;
-const ATTRIBUTE = /\b(?:__attribute__|__declspec|__asm__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)/g;
+  /\/\*[\s\S]*?\*\/|\/\/(?:\\\n|[^\n])*|(?<=\b(?:u8|[uUL])?R)"(\w*)\([\s\S]*?\)\1"|"(?:\\[\s\S]|[^"\\\n])*"|'(?<!\b\d\w*')(?:\\.|[^'\\\n])*'|^[ \t]*#(?:\\\n|\/\*[\s\S]*?\*\/|[^\n])*/gm;
+export const ATTRIBUTE = /\b(?:__attribute__|__declspec|__asm__|alignas)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)/g;
 const OLD_STYLE_HEADER = /\w+\s*\(\s*\w+(?:\s*,\s*\w+)*\s*\)(?=\s*[A-Za-z_])/g;
 
 /** Replaces all but line ends with spaces, so that offsets and line numbers still hold. */
@@ -58,7 +60,8 @@ export function outline(text: string): Definition[] {
   return definitions;
 }
 
-function closingBrace(code: string, open: number, trustLayout: boolean): number {
+/** The offset after the brace that closes the one at `open`. */
+export function closingBrace(code: string, open: number, trustLayout = false): number {
   let depth = 0;
   for (let at = open; at < code.length; at++) {
     if (code[at] === "{") depth++;
@@ -69,7 +72,7 @@ function closingBrace(code: string, open: number, trustLayout: boolean): number 
   return code.length;
 }
 
-function nameBefore(before: string): Pick<Definition, "name" | "kind" | "at" | "header"> | undefined {
+function nameBefore(before: string): Pick<Definition, "name" | "qualified" | "kind" | "at" | "header"> | undefined {
   let start = Math.max(before.lastIndexOf(";"), before.lastIndexOf("}")) + 1;
   let end = before.length;
   if (before.slice(start).trim() === "") {
@@ -83,7 +86,7 @@ function nameBefore(before: string): Pick<Definition, "name" | "kind" | "at" | "
   const kind = header.includes("=") ? "data" : "function";
   const name = kind === "data" ? variableName(header) : functionName(header);
   if (!name?.[1]) return undefined;
-  return { name: name[1], kind, at: start + name.index, header: header.trim() };
+  return { name: name[1], qualified: name[1], kind, at: start + name.index, header: header.trim() };
 }
 
 function variableName(header: string): RegExpExecArray | null {
@@ -124,14 +127,15 @@ export function lineFinder(text: string): (offset: number) => number {
   };
 }
 
-/** Splits a list at the commas that are outside all brackets. */
-export function splitList(list: string): string[] {
+/** Splits a list at the commas that are outside all brackets. In a list of types, `<` and `>` are brackets too. */
+export function splitList(list: string, { ofTypes = false } = {}): string[] {
+  const [opening, closing] = ofTypes ? ["([{<", ")]}>"] : ["([{", ")]}"];
   const items: string[] = [];
   let depth = 0;
   let item = "";
   for (const character of list) {
-    if ("([{".includes(character)) depth++;
-    if (")]}".includes(character)) depth--;
+    if (opening.includes(character)) depth++;
+    if (closing.includes(character)) depth--;
     if (depth < 0) break;
     if (character === "," && depth === 0) {
       items.push(item.trim());

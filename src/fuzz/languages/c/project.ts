@@ -6,15 +6,18 @@ import { type Clang, findClang } from "../../../process/toolchain/clang";
 import type { RunContext } from "../../../run/context";
 import { decodeText, MAX_TEXT_BYTES } from "../../../workspace/text";
 import { isInside } from "../../../workspace/workspace";
+import { type CMakeDefinitions, readCMakeDefinitions } from "./cmake-definitions";
 import { type CompileEntry, readCompileDatabase } from "./compile-database";
 import { type ProjectConfig, readConfig } from "./config";
 
 const TOOL_TIMEOUT_MS = 10 * 60_000;
 const MOST_KEPT_TEXTS = 3000;
+const OTHER_SYSTEM =
+  /(?:^|[/_.-])(?:win(?:32|64|ce|dows)?|msvc\w*|vc(?:net|\d+)|vs\d+|visual ?(?:studio|c)\w*|xcode|mingw\w*|borland|vms|os2|os400|amiga|msdos)(?:[/_.-]|$)/i;
 const SIDE_CODE =
   /(?:^|[/_.-])(?:tests?|testing|examples?|samples?|demos?|bench\w*|\w*fuzz\w*|contrib|mocks?)(?:[/_.-]|$)/i;
 
-/** The C code of a workspace, and the toolchain that builds it. Paths are absolute. */
+/** The C and C++ code of a workspace, and the toolchain that builds it. Paths are absolute. */
 export interface Project {
   run: RunContext;
   clang: Clang;
@@ -28,6 +31,8 @@ export interface Project {
   /** Ignored and generated ones too. A configure step adds to these and to `database`. */
   headers: string[];
   database: CompileEntry[];
+  /** From the `CMakeLists.txt` in each folder above the file. They count where there is no database. */
+  definitions: (CMakeDefinitions & { folder: string })[];
   isConfigured: boolean;
   /** Where a harness that the user gave looks for its own includes. */
   harnessFolder: string | undefined;
@@ -36,6 +41,11 @@ export interface Project {
   /** Files that clang cannot read as they are saved, with their text. */
   recoded: Map<string, string>;
   texts: Map<string, Promise<string>>;
+}
+
+async function definitionsIn(list: string): Promise<Project["definitions"]> {
+  const text = decodeText(await readFile(list).catch(() => Buffer.alloc(0))) ?? "";
+  return readCMakeDefinitions(text).map((definitions) => ({ ...definitions, folder: path.dirname(list) }));
 }
 
 export async function openProject(run: RunContext, file: string, harnessFolder: string | undefined): Promise<Project> {
@@ -52,6 +62,9 @@ export async function openProject(run: RunContext, file: string, harnessFolder: 
   // A database lies in its project's root or in a build folder just under it, such as `build/debug`.
   const isItsDatabase = (listed: string) =>
     path.basename(listed) === "compile_commands.json" && isInside(path.resolve(listed, "../../.."), file);
+  const lists = files.filter(
+    (listed) => path.basename(listed) === "CMakeLists.txt" && isInside(path.dirname(listed), file),
+  );
   return {
     run,
     clang,
@@ -59,8 +72,11 @@ export async function openProject(run: RunContext, file: string, harnessFolder: 
     file,
     files,
     ignored: everything.slice(files.length),
-    headers: everything.filter((listed) => /\.(?:h|inc|inl|def|c)$/i.test(listed)),
+    headers: everything.filter((listed) =>
+      /\.(?:h|hh|hpp|hxx|h\+\+|ipp|tpp|tcc|inc|inl|def|c|cc|cpp|cxx)$/i.test(listed),
+    ),
     database: await readCompileDatabase(workspace, everything.filter(isItsDatabase)),
+    definitions: (await Promise.all(lists.map(definitionsIn))).flat(),
     isConfigured: false,
     harnessFolder,
     buildFolder: workspace.statePath("build"),
@@ -82,31 +98,21 @@ export function sourceText(project: Project, file: string): Promise<string> {
   return text;
 }
 
-/** The workspace's `.c` files that contain any of these words. */
-export async function sourcesMentioning(project: Project, names: readonly string[]): Promise<string[]> {
-  const pattern = new RegExp(String.raw`\b(?:${names.map((name) => name.replace(/\W/g, "\\$&")).join("|")})\b`);
-  const found: string[] = [];
-  for (const file of new Set([...project.files, ...project.database.map((entry) => entry.file), project.file])) {
-    project.run.signal.throwIfAborted();
-    if ((file.endsWith(".c") || file === project.file) && pattern.test(await sourceText(project, file)))
-      found.push(file);
-  }
-  return found;
-}
-
 /** True for tests, examples and the like, unless the file being fuzzed lives among them. */
 export function isSideCode(project: Project, file: string): boolean {
   return SIDE_CODE.test(path.relative(path.dirname(project.file), file));
+}
+
+/** True if the way from `near` to a file leads through the name of another system, or of another compiler's project. */
+export function isForOtherSystem(near: string, file: string): boolean {
+  return OTHER_SYSTEM.test(path.relative(near, file));
 }
 
 /** Orders files by how likely they are to belong with `near`: the library's own first, then the closest. */
 export function byCloseness(project: Project, near: string, files: readonly string[]): string[] {
   const distance = (file: string) => {
     const steps = path.relative(path.dirname(near), path.dirname(file)).split(path.sep).filter(Boolean);
-    const isOtherSystem = /(?:^|[/_.-])(?:win(?:32|64|dows)?|msvc|vms|os2|amiga|msdos)(?:[/_.-]|$)/i.test(
-      path.relative(near, file),
-    );
-    return steps.length + (isSideCode(project, file) ? 100 : 0) + (isOtherSystem ? 50 : 0);
+    return steps.length + (isSideCode(project, file) ? 100 : 0) + (isForOtherSystem(near, file) ? 50 : 0);
   };
   return files.toSorted((a, b) => distance(a) - distance(b));
 }

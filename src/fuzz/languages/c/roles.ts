@@ -1,3 +1,4 @@
+import { simpleName } from "./cpp/names";
 import type { CFunction, Variable } from "./declarations";
 import { isBoolean, isByte, isCharacter, pointee } from "./types";
 
@@ -19,6 +20,7 @@ const PART = /\b(?:prefix|suffix|skip|min|pad|padding|indent)\b/;
 const LARGER_UNIT =
   /\bn?(?:blocks?|sectors?|pages?|frames?|pixels?|points?|vertices|pairs?|records?|entries|rows?|cols?|columns?|order|dim)\b/;
 const LARGER_THAN_A_BYTE = /\bn?(?:d?words?|samples?|regs|registers?|items?|elems|elements?|leds?)\b/;
+const DELIMITER = /\b(?:tag|mark\w*|delim\w*|sep\w*|token|quote|word|pattern|chars)\b/;
 const END = /\b(?:end\w*|\w*end|last|limit|stop|e)\b/;
 
 /** A name as lower-case words: `dstCapacity` and `dst_capacity` both give `dst capacity`. */
@@ -31,16 +33,26 @@ export function words(name: string): string {
     .toLowerCase();
 }
 
+/** The words of a function's own name, without its namespaces and classes. */
+export function verbs({ name }: Pick<CFunction, "name">): string {
+  return words(simpleName(name));
+}
+
+/** True if the name says that the parameter names a file. */
+export function soundsLikePath({ name }: Variable): boolean {
+  return /\b(?:path|pathname|file|filename|filepath|fname|dir|dirname|basedir|directory|folder)\b/.test(words(name));
+}
+
 /** True if the name says that the callee writes here. */
 export function soundsLikeOutput(variable: Variable): boolean {
   return ABOUT_OUTPUT.test(words(variable.name));
 }
 
-function isLength({ name, type }: Variable): boolean {
+export function isLength({ name, type }: Variable): boolean {
   const target = pointee(type);
   const number = target ?? type;
   if (number.kind !== "integer" || isBoolean(number) || NOT_LENGTH.test(words(name))) return false;
-  if (target) return !isByte(target) && LENGTH.test(words(name));
+  if (target || (type.reference && !type.isConst)) return !isByte(number) && LENGTH.test(words(name));
   return LENGTH.test(words(name)) || number.aliases.some((alias) => /size/i.test(alias));
 }
 
@@ -75,6 +87,7 @@ function affinity(fn: CFunction, buffer: Variable, length: Variable): number {
   )
     return 6.5;
   // `out_len` aside, a count behind a pointer is more often a result than a bound.
+  if (length.type.reference && !length.type.isConst) return element.isConst ? 0 : Number(distance === 1);
   if (pointee(length.type)) return distance === 1 ? 2 : 0;
   // Raw bytes cannot say where they end, so they have the first claim on a length.
   if (element.isConst && !isCharacter(element) && distance > 0) return distance === 1 ? 6 : 5;
@@ -91,9 +104,27 @@ export function findExtents(fn: CFunction): Extent[] {
   fn.parameters.forEach((bound, index) => {
     const buffer = fn.parameters[index - 1];
     if (!buffer || !isBuffer(bound) || !END.test(words(bound.name))) return;
+    // An `end_tag` is a text to look for, and no place in the buffer.
+    if (DELIMITER.test(words(bound.name)) || isUsedAsString(fn, bound)) return;
     const start = pointee(buffer.type);
     const element = start && (pointee(start) ?? start);
     if (element?.kind === pointee(bound.type)?.kind && isFree(buffer)) extents.push({ buffer, bound, by: "end" });
+  });
+
+  // As in `iconv`, a cursor and the count of what is left both move on.
+  fn.parameters.forEach((bound, index) => {
+    const buffer = fn.parameters[index - 1];
+    const element = buffer && pointee(pointee(buffer.type) ?? buffer.type);
+    if (!buffer || !element || !pointee(buffer.type) || !isByte(element) || !isFree(buffer) || !isFree(bound)) return;
+    const isCounted = pointee(bound.type)?.aliases.includes("size_t") || (pointee(bound.type) && isLength(bound));
+    const isOnlyData = !fn.parameters.some(
+      (other) => isBuffer(other) && pointee(other.type)?.isConst && other !== bound,
+    );
+    const hasState = fn.parameters.some(({ type }) => pointee(type)?.kind === "record" && !pointee(type)?.isConst);
+    const isMovedOn = hasState && /^buf/.test(buffer.name) && isPassedOn(fn, buffer) && isPassedOn(fn, bound);
+    const isCursor =
+      isReadThrough(fn, buffer) || isMovedOn || (element.isConst && isOnlyData && !soundsLikeOutput(buffer));
+    if (isCounted && isCursor && !/alloc\w*\s*\(/.test(fn.body)) extents.push({ buffer, bound, by: "length" });
   });
 
   const pairs = fn.parameters
@@ -160,12 +191,54 @@ export function isReadThrough(fn: CFunction, variable: Variable): boolean {
   return uses(fn, variable, String.raw`\*\s*@(?!\s*(?:=[^=]|\+=|\)\s*\+\+))`);
 }
 
+/** True for the buffer of a `read(handle, buffer, size)`, whose data comes from the handle. */
+export function isReadInto(fn: CFunction, buffer: Variable): boolean {
+  const hasHandle = fn.member?.kind === "method" || fn.parameters.some(({ type }) => pointee(type)?.kind === "record");
+  const isLookedAt = uses(
+    fn,
+    buffer,
+    String.raw`(?<!&\s*)@\s*\[[^\]]*\]\s*(?:==|[^=\s])|[=(,]\s*\*\s*@|\bmem\w+\s*\([^,;]*,\s*@`,
+  );
+  return (
+    hasHandle &&
+    pointee(buffer.type)?.isConst === false &&
+    /(?:read|\bgets?|\bfetch)\b/.test(verbs(fn)) &&
+    !isLookedAt &&
+    !ABOUT_INPUT.test(words(buffer.name)) &&
+    pointee(buffer.type)?.kind !== "pointer"
+  );
+}
+
+/** True if the body starts the struct afresh, so that it is a place for a result. */
+export function isCleared(fn: CFunction, variable: Variable): boolean {
+  return uses(fn, variable, String.raw`memset\s*\([\s(]*@[\s)]*,|\*\s*@\s*=[^=]`);
+}
+
+/** True if the body tests the pointer before it uses it. */
+export function isNullChecked(fn: CFunction, variable: Variable): boolean {
+  return uses(fn, variable, String.raw`(?:\(|&&|\|\|)\s*!?\s*@\s*(?:&&|\|\||[!=]=)|if\s*\(\s*!?\s*@\s*\)|@\s*\?`);
+}
+
+/** True if the body puts another value in place of a zero. */
+export function hasFallback(fn: CFunction, variable: Variable): boolean {
+  return uses(
+    fn,
+    variable,
+    String.raw`@\s*(?:(?:!=|>)\s*0\s*)?\)?\s*\?\s*@|(?:!\s*@|@\s*<?==?\s*0)\s*\)\s*\{?\s*@\s*=[^=]`,
+  );
+}
+
+/** True if the body hands the parameter to another function. */
+export function isPassedOn(fn: CFunction, variable: Variable): boolean {
+  return uses(fn, variable, String.raw`\b(?!if|for|while|switch|return|sizeof)\w+\s*\((?:[^;()]*,)?\s*&?@\s*[,)+]`);
+}
+
 /** True if the body reads a field of the struct that it has not set or cleared first. */
 export function readsFields(fn: CFunction, variable: Variable): boolean {
-  if (uses(fn, variable, String.raw`memset\s*\(\s*@|\*\s*@\s*=[^=]`)) return false;
+  if (isCleared(fn, variable)) return false;
   const assigned = new Set<string>();
   for (const [, field = "", rest = ""] of fn.body.matchAll(
-    new RegExp(String.raw`\b${variable.name}\s*\)?\s*->\s*(\w+)(?=(\s*(?:\[[^\]]*\]\s*)?=[^=]|\s*,)?)`, "g"),
+    new RegExp(String.raw`\b${variable.name}\s*\)?\s*(?:->|\.)\s*(\w+)(?=(\s*(?:\[[^\]]*\]\s*)?=[^=]|\s*,)?)`, "g"),
   )) {
     if (rest !== "") assigned.add(field);
     else if (!assigned.has(field)) return true;
@@ -184,7 +257,8 @@ export function isPositional(fn: CFunction, variable: Variable): boolean {
   );
 }
 
-function isIndex(fn: CFunction, variable: Variable): boolean {
+/** True if the body picks an element by it. */
+export function isIndex(fn: CFunction, variable: Variable): boolean {
   return uses(fn, variable, String.raw`\[[^\]]*@`);
 }
 

@@ -39,6 +39,7 @@ test.each([
       "a.c": parse("LIMIT"),
     },
   ],
+  ["CMakeLists.txt, without running it", { "CMakeLists.txt": "add_definitions(-DLIMIT=3)\n", "a.c": parse("LIMIT") }],
   ["config.yaml", { ".faultline/config.yaml": "defines: [LIMIT=3]", "a.c": parse("LIMIT") }],
   [
     "a generated header that git ignores",
@@ -57,11 +58,40 @@ test.each([
       "a.c": parse("LIMIT", '#include "config.h"'),
     },
   ],
+  [
+    "a header's template, where no configure step can run",
+    {
+      "config.h.in": "#undef HAVE_SYS_TYPES_H\n#cmakedefine01 HAVE_NO_SUCH_H\n#define LIMIT @LIMIT@\n",
+      "a.c": parse("LIMIT + HAVE_SYS_TYPES_H + HAVE_NO_SUCH_H", '#include "config.h"'),
+    },
+  ],
+  [
+    "the checks in configure.ac, and not another system's config.h",
+    {
+      "configure.ac": "AC_CONFIG_HEADERS([config.h])\nAC_CHECK_FUNCS([strndup no_such])\n",
+      "msvc/config.h": "#include <io.h>\n",
+      "a.c": parse("HAVE_STRNDUP", '#include "config.h"\n#ifdef HAVE_NO_SUCH\n#error\n#endif'),
+    },
+  ],
+  [
+    "a configure script that fails late",
+    { configure: "echo '#define LIMIT 3' > config.h; exit 1\n", "a.c": parse("LIMIT", '#include "config.h"') },
+  ],
   ["nowhere, for a GNU function", { "a.c": parse('!!memmem(text, 1, "x", 1)', PRELUDE) }],
 ])("takes flags from %s", async (_name, files) => {
   const root = tempFolder(files);
   expect(await buildIn(root, "a.c")).toEqual({ ok: true, sources: ["a.c"], notes: [] });
   expect(existsSync(path.join(root, "config.h"))).toBe(false);
+});
+
+test("a variable that nothing defines is no obstacle if the harness cannot reach it", async () => {
+  const root = tempFolder({ "a.c": parse("1", "extern int limit;\nint other(void) { return limit; }") });
+  expect(await buildIn(root, "a.c")).toMatchObject({ ok: true });
+});
+
+test("a header that does not compile alone is read through a file that includes it", async () => {
+  const root = tempFolder({ "part.h": parse("sizeof(letter)"), "all.h": 'typedef char letter;\n#include "part.h"\n' });
+  expect(await buildIn(root, "part.h")).toMatchObject({ ok: true });
 });
 
 test("builds a single-header library", async () => {

@@ -26,6 +26,8 @@ test.each([
   ["Writes at most len bytes to out, which must be already allocated.", {}],
   ["The count will be stored in out (always <= len).", {}],
   ["The entries of the array have to be in the range 0 to 9.", { conditions: ["all"] }],
+  ["The caller's buffer has 8 readable bytes after the end.", { conditions: ["all"] }],
+  ["text is padded with zeros.", { conditions: ["memory"] }],
   ["len <= 64", { conditions: ["all"] }],
   ["The input is trusted, and must be valid UTF-8.", { conditions: ["all"] }],
   ["out must have room for 2 * len + 1 bytes.", { conditions: ["output"] }],
@@ -44,4 +46,9 @@ test.each([
   ["hanging from the function before", "int g(void);\n/* Theirs. */\n\nint f(void);", 4, ""],
 ])("a comment %s", (_name, source, line, comment) => {
   expect(commentAt(source, line)).toBe(comment);
+});
+
+test("a width in the comment of a function that is told no length is a condition", () => {
+  const { conditions } = readContract(functionWith("const char *uuid"), "Reads a 36-character UUID.", []);
+  expect(conditions).toMatchObject([{ explains: "memory" }]);
 });

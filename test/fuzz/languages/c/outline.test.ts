@@ -56,6 +56,16 @@ test("preprocessed text gives each definition's own place, and what it reaches",
   expect(skeleton).not.toContain("return");
 });
 
+test("a target reaches the function that a pointer variable starts out with", () => {
+  const text = [
+    '# 1 "/a.c"',
+    "int pick(int n) { return n; }",
+    "static int (*volatile chosen)(int) = pick;",
+    "int top(void) { return chosen(1); }",
+  ].join("\n");
+  expect(reachableFrom("top", readPreprocessed(text, "/").definitions).map(({ name }) => name)).toContain("pick");
+});
+
 test("a target reaches the functions that its set-up stored, but not the set-up itself", () => {
   const text = [
     '# 1 "/a.c"',

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { passesCommandLine, passesWhatItRead } from "../../../../src/fuzz/languages/c/outside-input";
+import { passesCommandLine, passesWhatItRead } from "../../../../src/fuzz/languages/c/triage/outside-input";
 
 const callFromMain = (before: string, args: string) => ({
   file: "tool.c",

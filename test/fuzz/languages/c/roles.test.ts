@@ -7,6 +7,7 @@ test.each([
   ["int n, const void *p", ["p:n"]],
   ["char *buf, unsigned len", ["buf:len"]],
   ["const char *begin, const char *end", ["begin:end"]],
+  ["char *text, const char *endTag", []],
   ["const uint8_t **cursor, const uint8_t *end", ["cursor:end"]],
   ["const int *values, size_t count", ["values:count"]],
   ["const char *src, char *dst, int compressedSize, int dstCapacity", ["dst:dstCapacity", "src:compressedSize"]],

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseReport } from "../../../../src/fuzz/languages/c/sanitizer-report";
+import { parseRemarks, parseReport } from "../../../../src/fuzz/languages/c/sanitizer-report";
 
 const OVERFLOW = `#12\tNEW cov: 3
 ==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x602000005f91 at pc 0x1 bp 0x2 sp 0x3
@@ -51,4 +51,45 @@ test.each([
   ["Done 100 runs in 2 second(s)", undefined],
 ])("%j is %s", (output, kind) => {
   expect(parseReport(output)?.kind).toBe(kind);
+});
+
+test("reads C++ frames and the exception that was not caught", () => {
+  const report = parseReport(`terminate called after throwing an instance of 'std::out_of_range'
+  what():  stoi
+==7==ERROR: AddressSanitizer: ABRT on unknown address 0x3f07
+    #0 0x1 in raise signal/../sysdeps/posix/raise.c:26:13
+    #1 0x2 in std::terminate() (/lib/libstdc++.so.6+0xa8e84) (BuildId: 289e)
+    #2 0x3 in int* ns::(anonymous namespace)::read<int>(char const*) const /my code/a (1).cc:8:22`);
+  expect(report).toMatchObject({
+    kind: "uncaught-exception",
+    detail: "std::out_of_range is not caught (stoi)",
+    stack: [{ function: "raise" }, { function: "std::terminate" }, { function: "ns::read", file: "/my code/a (1).cc" }],
+  });
+});
+
+test("a report that the driver passed over is not the one that ended the run", () => {
+  const passed = `${OVERFLOW}\nFaultline: passed over\n`;
+  expect(parseReport(passed)).toBeUndefined();
+  const other = "==7==ERROR: AddressSanitizer: FPE on unknown address\n";
+  expect([passed + other, other + passed].map((output) => parseReport(output)?.kind)).toEqual(["FPE", "FPE"]);
+});
+
+test("undefined behaviour and direct leaks are remarks, which end nothing", () => {
+  const output = `a.c:8:3: runtime error: shift exponent 100 is too large for 32-bit type 'int'
+    #0 0x1 in shift /a.c:8:3
+
+SUMMARY: UndefinedBehaviorSanitizer: invalid-shift-exponent a.c:8:3 in
+==7==ERROR: LeakSanitizer: detected memory leaks
+
+Direct leak of 4 byte(s) in 1 object(s) allocated from:
+    #0 0x2 in make /a.c:4:1
+
+Indirect leak of 9 byte(s) in 1 object(s) allocated from:
+    #0 0x3 in name /a.c:5:1
+`;
+  expect(parseReport(output)).toBeUndefined();
+  expect(parseRemarks(output).map(({ kind, stack }) => [kind, stack[0]?.function])).toEqual([
+    ["invalid-shift-exponent", "shift"],
+    ["leak", "make"],
+  ]);
 });
