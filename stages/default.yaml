@@ -1,4 +1,5 @@
 # The built-in verification flow. A stage file of your own with a `stage` list replaces this list.
+# On a rerun every gate is checked again. A stage goes back to the model if its gate fails, or what it `rests_on` changed.
 mission:
   name: "Verify {DUT}"
 
@@ -13,6 +14,7 @@ stage:
         be tested).
     attach: ["{SPEC}"]
     output_files: ["{OUT}/plan.md"]
+    rests_on: []
     checker:
       - clss: DocumentChecker
         args: { file: "{OUT}/plan.md", sections: [Scope, Risks, Strategy] }
@@ -24,6 +26,7 @@ stage:
         Write {OUT}/interface.md. Name every port and say what it means, when it is sampled or valid, and whether an
         output is combinational or registered. End with the input combinations that are illegal, if there are any.
     output_files: ["{OUT}/interface.md"]
+    rests_on: []
     checker:
       - clss: DocumentChecker
         args: { file: "{OUT}/interface.md", every_port: true }
@@ -32,8 +35,10 @@ stage:
     desc: List functions and checkpoints
     task:
       - Write {OUT}/checkpoints.md, covering every statement of the specification and every risk in your plan.
+      - Cite the statements by their ids.
     guide: [guides/checkpoints.md]
     output_files: ["{OUT}/checkpoints.md"]
+    rests_on: ["{SPEC}"]
     checker:
       - clss: CheckpointListChecker
 
@@ -49,6 +54,7 @@ stage:
       - Write {OUT}/test_smoke.py with one short test that uses env.py and checks the outputs after reset.
     guide: [guides/testbench.md]
     output_files: ["{OUT}/env.py", "{OUT}/test_smoke.py"]
+    rests_on: []
     checker:
       - clss: TestRulesChecker
       - clss: UnityTestChecker
@@ -62,6 +68,7 @@ stage:
     guide: [guides/reference-model.md]
     attach: ["{SPEC}"]
     output_files: ["{OUT}/reference_model.py"]
+    rests_on: ["{SPEC}"]
     checker:
       - clss: ReferenceModelChecker
 
@@ -72,6 +79,7 @@ stage:
     guide: [guides/coverage-model.md]
     attach: ["{OUT}/checkpoints.md"]
     output_files: ["{OUT}/coverage_model.py"]
+    rests_on: ["{OUT}/checkpoints.md"]
     checker:
       - clss: TestRulesChecker
       - clss: CoverageModelChecker
@@ -86,6 +94,7 @@ stage:
     templates: [templates/scoreboard.py]
     attach: ["{OUT}/reference_model.py", "{OUT}/scoreboard.py"]
     output_files: ["{OUT}/test_directed.py"]
+    rests_on: ["{SPEC}"]
     checker:
       - clss: TestRulesChecker
       - clss: UnityTestChecker
@@ -110,23 +119,28 @@ stage:
         round the bug, so that the rest of the design is still exercised.
     guide: *test_guides
     output_files: ["{OUT}/test_random.py"]
+    rests_on: []
     checker:
       - clss: TestRulesChecker
       - clss: UnityTestChecker
         args: { simulated: true, seeds: [1, 2, 3] }
 
-  # The gates here show that the tests reach the design. None measures whether they would notice a fault in it.
   - name: coverage_closure
-    desc: Close coverage
+    desc: Close coverage and kill mutants
     task:
-      - Call Complete. If coverage has holes, the refusal lists them; add tests to {OUT}/test_closure.py that fill them.
+      - >-
+        Call Complete. It measures coverage, and then plants faults in the design to see whether the tests notice them.
+        A refusal lists the holes or the faults that survived; add tests to {OUT}/test_closure.py that deal with them.
+        While a recorded bug stands, only coverage is judged.
     guide: *test_guides
+    rests_on: []
     checker:
       - clss: TestRulesChecker
       - clss: UnityTestChecker
         args: { test_files: ["{OUT}/**/test_*.py"] }
       - clss: CheckpointHitChecker
       - clss: LineCoverageChecker
+      - clss: MutationChecker
 
   - name: report
     desc: Analyse bugs and report
@@ -136,10 +150,11 @@ stage:
         explains it. Merge records that share a cause.
       - >-
         Write {OUT}/summary.md with two short sections: "Result" and "Not verified" (what the tests leave open, and what
-        the specification does not say). Leave out test counts and coverage, which are reported for you.
+        the specification does not say). Leave out test counts, coverage and mutants, which are reported for you.
     guide: [guides/bugs.md]
     attach: ["{OUT}/bugs.md"]
     output_files: ["{OUT}/summary.md"]
+    rests_on: ["{SPEC}", "{OUT}/bugs.md"]
     checker:
       - clss: DocumentChecker
         args: { file: "{OUT}/summary.md", sections: [Result, Not verified] }
@@ -153,3 +168,4 @@ stage:
       - clss: BugRecordChecker
       - clss: CheckpointHitChecker
       - clss: LineCoverageChecker
+      - clss: MutationChecker

@@ -9,6 +9,7 @@ import type { Specification } from "./specification";
 import { flattenStages } from "./stages/flatten";
 import { fill, type Variables } from "./stages/placeholders";
 import { loadStageFile, overlay, type StageFile } from "./stages/stage-file";
+import { listStatements } from "./statements";
 import { STAGE_TOOLS } from "./tools";
 
 /** The user's stage file, if there is one, over the built-in one. */
@@ -27,7 +28,12 @@ export async function withDefaults(workspace: Workspace, own: StageFile | undefi
 export function createFlow(file: StageFile, workspace: Workspace, design: Design, specification: Specification): Flow {
   const fixed = { DUT: design.top, OUT: design.outDir, WORKSPACE: workspace.root, SPEC: specification.file ?? "" };
   const own = Object.entries(file.variables).map(([name, value]) => [name, fill(value, fixed)]);
-  const variables = { ...resetOf(design), ...Object.fromEntries(own), ...fixed };
+  const variables = {
+    ...resetOf(design),
+    STATEMENTS: listStatements(specification),
+    ...Object.fromEntries(own),
+    ...fixed,
+  };
   const { stages, outline } = flattenStages(file.stages ?? [], variables);
   if (stages.every((stage) => stage.skip)) {
     throw new UserError(`Every stage in ${file.files.at(-1)} is skipped or ignored. Leave at least one to run.`);

@@ -1,6 +1,6 @@
 import { CHECKERS } from "./checkers";
-import { refuse, type Verdict } from "./checkers/checker";
-import { createEvidence } from "./evidence/evidence";
+import { type Proposal, type Refusal, refuse, type Verdict } from "./checkers/checker";
+import { createEvidence, type Evidence } from "./evidence/evidence";
 import { isGenerated, isReadable } from "./files/access";
 import { findFiles, readIfPresent } from "./files/find";
 import type { Job } from "./job";
@@ -14,14 +14,34 @@ export type GateVerdict = Verdict & { fatal?: boolean };
  * Decides whether a stage may close: reference files read, outputs present, then each checker. `read` is what the
  * agent has read in this stage, and undefined where there is no agent.
  */
-export async function runGate(job: Job, stage: Stage, read: string[] | undefined): Promise<GateVerdict> {
+export async function runGate(
+  job: Job,
+  stage: Stage,
+  read: string[] | undefined,
+  evidence = createEvidence(job),
+): Promise<GateVerdict> {
   const verdict =
     (await checkSeal(job)) ??
     (read && (await checkReferences(job, stage, read))) ??
     (await checkOutputs(job, stage)) ??
-    (await runCheckers(job, stage));
+    (await runCheckers(job, stage, evidence));
   // The checkers have run tests and commands, which may have changed what they were judging.
   return (await checkSeal(job)) ?? verdict;
+}
+
+/** Runs a gate that no agent asked for, and shows it as a step. */
+export function showGate(job: Job, stage: Stage, key: string, evidence?: Evidence): Promise<GateVerdict> {
+  return job.run.stream.step(
+    `${key}.check`,
+    "Check",
+    { stage: stage.name },
+    () => runGate(job, stage, undefined, evidence),
+    (verdict) => ({ success: verdict.passed, summary: verdict.passed ? verdict.message : describeRefusal(verdict) }),
+  );
+}
+
+export function describeRefusal({ error, details }: Refusal): string {
+  return [error, details].filter(Boolean).join("\n\n");
 }
 
 /** The reference files of a stage that exist and that the agent is allowed to read. */
@@ -61,10 +81,11 @@ async function checkOutputs(job: Job, stage: Stage): Promise<Verdict | undefined
     : undefined;
 }
 
-async function runCheckers(job: Job, stage: Stage): Promise<Verdict> {
-  const gate = { job, stage, evidence: createEvidence(job) };
+async function runCheckers(job: Job, stage: Stage, evidence: Evidence): Promise<Verdict> {
+  const gate = { job, stage, evidence };
   const messages: string[] = [];
   const questions: string[] = [];
+  let proposal: Proposal | undefined;
   for (const { name, clss, args } of stage.checkers) {
     const checker = CHECKERS.get(clss);
     if (!checker) throw new Error(`The checker ${clss} was not checked when its stage file was loaded.`);
@@ -72,7 +93,8 @@ async function runCheckers(job: Job, stage: Stage): Promise<Verdict> {
     if (!verdict.passed) return name === clss ? verdict : { ...verdict, error: `${name}: ${verdict.error}` };
     messages.push(verdict.message);
     if (verdict.question) questions.push(verdict.question);
+    proposal ??= verdict.proposal;
   }
   const message = messages.join(" ") || "The stage's conditions are met.";
-  return { passed: true, message, ...(questions.length > 0 && { question: questions.join("\n") }) };
+  return { passed: true, message, ...(questions.length > 0 && { question: questions.join("\n"), proposal }) };
 }

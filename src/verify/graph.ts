@@ -1,16 +1,22 @@
 import { Annotation, Command, END, interrupt, START, StateGraph } from "@langchain/langgraph";
+import { loadPrompt } from "../agent/prompts";
 import type { Approval, ApprovalRequest } from "../protocol/host";
 import type { ModelMessage } from "../protocol/transcript";
 import { graphConfig } from "../run/context";
-import { changedFiles, hashFiles } from "./files/find";
+import type { Proposal } from "./checkers/checker";
+import { createEvidence } from "./evidence/evidence";
+import { changedFiles, hashFiles, hashOf } from "./files/find";
 import { outputFiles, runGate } from "./gate";
 import type { Job } from "./job";
+import { closedEarlier, rememberStage } from "./rerun/closed-stages";
+import { recheckStage } from "./rerun/recheck";
 import { closeStage, forgetFailures, NO_PROGRESS, type Progress, recordCheck, stageIndex } from "./stages/progress";
 import type { Stage } from "./stages/stage";
-import { judgeStage, workOnStage } from "./work";
+import { grantWaivers } from "./waivers/grant";
+import type { Visit, VisitResult, Worker } from "./work";
 
 /** A stage that has passed its automatic checks, with its outputs as they were then. */
-type Review = { stageId: string; question: string; outputs: Record<string, string> };
+type Review = { stageId: string; question: string; outputs: Record<string, string>; proposal?: Proposal | undefined };
 
 const FlowState = Annotation.Root({
   progress: Annotation<Progress>,
@@ -18,6 +24,8 @@ const FlowState = Annotation.Root({
   history: Annotation<ModelMessage[]>,
   /** How often `work` has run, which keeps the keys of its Parts apart. */
   visits: Annotation<number>,
+  /** What the closed stages were judged against. Absent in a checkpoint of the first release. */
+  basis: Annotation<string | undefined>,
   review: Annotation<Review | null>,
   rejection: Annotation<string | null>,
   /** Why the flow stopped short. */
@@ -32,16 +40,18 @@ export type FlowResult = { progress: Progress; stop?: { status: "failed" | "wait
 export type ProgressListener = (progress: Progress, waiting: boolean) => void;
 
 /** Runs the stages, from the run's checkpoint if it has one. Each stage is one step, so each change of stage is saved. */
-export async function runFlow(job: Job, onProgress: ProgressListener): Promise<FlowResult> {
+export async function runFlow(job: Job, worker: Worker, onProgress: ProgressListener): Promise<FlowResult> {
   const { run } = job;
-  const graph = buildGraph(job, onProgress).compile({ checkpointer: run.checkpointer });
+  const graph = buildGraph(job, worker, onProgress).compile({ checkpointer: run.checkpointer });
   const config = graphConfig(run);
 
   const saved = await graph.getState(config);
-  const earlier = (saved.values as Partial<State>).progress;
-  if (!earlier) {
+  const basis = hashOf(JSON.stringify([job.subject, job.waivers]));
+  const { progress: earlier, basis: before = basis, history = [], visits = 0 } = saved.values as Partial<State>;
+  // Stages that closed before the design, the specification or the waivers changed are judged again.
+  if (!earlier || before !== basis) {
     await graph.invoke(
-      { progress: NO_PROGRESS, history: [], visits: 0, review: null, rejection: null, stuck: null },
+      { progress: NO_PROGRESS, history, visits, basis, review: null, rejection: null, stuck: null },
       config,
     );
   } else {
@@ -65,10 +75,28 @@ export async function runFlow(job: Job, onProgress: ProgressListener): Promise<F
   }
 }
 
-function buildGraph(job: Job, onProgress: ProgressListener) {
+function buildGraph(job: Job, worker: Worker, onProgress: ProgressListener) {
   const { run, flow } = job;
   const currentStage = ({ progress }: State): Stage | undefined => flow.stages[stageIndex(flow.stages, progress)];
   const hashOutputs = async (stage: Stage) => hashFiles(run.workspace, await outputFiles(job, stage.outputFiles));
+
+  // Gates that follow one another with nobody at work between them judge the same files, so they share their runs.
+  let untouched = createEvidence(job);
+
+  async function close(progress: Progress, stage: Stage, outputs?: Record<string, string>): Promise<Progress> {
+    const hashes = outputs ?? (await hashOutputs(stage));
+    if (job.agent !== "none") await rememberStage(job, stage, hashes);
+    return closeStage(progress, stage, hashes);
+  }
+
+  /** Leaves the worker alone where an earlier run's work still stands. `outputs` are then as that run wrote them. */
+  async function visitStage(visit: Visit): Promise<VisitResult & { outputs?: Record<string, string> }> {
+    const earlier = job.agent !== "none" && visit.news.length === 0 && closedEarlier(job, visit.stage);
+    const recheck = earlier && (await recheckStage(job, visit, earlier, untouched));
+    if (recheck && "ending" in recheck) return { ...visit, ...recheck, outputs: earlier.outputs };
+    untouched = createEvidence(job);
+    return worker(job, recheck ? { ...visit, news: [recheck.news] } : visit);
+  }
 
   async function work(state: State): Promise<Partial<State>> {
     const stage = currentStage(state);
@@ -76,16 +104,21 @@ function buildGraph(job: Job, onProgress: ProgressListener) {
     run.signal.throwIfAborted();
     onProgress(state.progress, false);
 
-    const visit = { ...state, key: `stage.${state.visits}`, stage };
-    const { ending, progress, history } = run.model
-      ? await workOnStage(job, run.model, visit)
-      : { ...state, ending: await judgeStage(job, visit) };
+    const news = state.rejection === null ? [] : [loadPrompt("verify/rejected", { comment: state.rejection })];
+    const { ending, progress, history, outputs } = await visitStage({
+      ...state,
+      key: `stage.${state.visits}`,
+      stage,
+      news,
+    });
     const next = { progress, history, visits: state.visits + 1, rejection: null };
     switch (ending.kind) {
       case "passed":
-        return { ...next, progress: closeStage(progress, stage, await hashOutputs(stage)) };
-      case "review":
-        return { ...next, review: { stageId: stage.id, question: ending.question, outputs: await hashOutputs(stage) } };
+        return { ...next, progress: await close(progress, stage, outputs) };
+      case "review": {
+        const { question, proposal } = ending;
+        return { ...next, review: { stageId: stage.id, question, proposal, outputs: await hashOutputs(stage) } };
+      }
       case "stuck":
         return { ...next, stuck: ending.reason };
     }
@@ -95,23 +128,29 @@ function buildGraph(job: Job, onProgress: ProgressListener) {
     const stage = currentStage(state);
     // The stage file may have been edited while the run waited.
     if (!stage || state.review?.stageId !== stage.id) return { review: null };
-    const { question, outputs } = state.review;
+    const { question, outputs, proposal } = state.review;
     const files = Object.keys(outputs);
     const { answer, comment } = interrupt<ApprovalRequest, Approval>({
       kind: "review",
       title: question,
-      detail: [`${flow.mission}: ${stage.desc}`, ...(files.length > 0 ? ["To review:", ...files] : [])].join("\n"),
+      detail: [
+        `${flow.mission}: ${stage.desc}`,
+        ...(files.length > 0 ? ["To review:", ...files] : []),
+        ...(proposal ? ["", proposal.detail] : []),
+      ].join("\n"),
     });
 
+    untouched = createEvidence(job);
     if (answer === "approved") {
+      if (proposal) await grantWaivers(job, proposal.waivers);
       // The reviewer may have edited the outputs, and an approval does not stand in for the automatic checks.
       const edited = run.resumed || (await changedFiles(run.workspace, outputs)).length > 0;
       if (edited && !(await runGate(job, stage, undefined)).passed) return { review: null };
-      return { review: null, progress: closeStage(state.progress, stage, await hashOutputs(stage)) };
+      return { review: null, progress: await close(state.progress, stage) };
     }
     const rejection = comment?.trim() || "(none)";
     const progress = recordCheck(state.progress, false);
-    const givesUp = !run.model || progress.failedChecks >= run.settings.verify.maxFailedChecks;
+    const givesUp = job.agent === "none" || progress.failedChecks >= run.settings.verify.maxFailedChecks;
     return {
       review: null,
       progress,

@@ -5,30 +5,41 @@ import type { RunContext } from "../run/context";
 import { realPath, type Workspace } from "../workspace/workspace";
 import { rtlFiles } from "./design/design";
 import { loadDesign } from "./design/load";
+import { hashFiles } from "./files/find";
 import { sealFiles } from "./files/seal";
 import { openWrittenFiles } from "./files/written-files";
 import { createFlow, scriptsOf, withDefaults } from "./flow";
 import type { Job } from "./job";
 import { findUcagentLayout } from "./layout";
+import { RunRecord } from "./rerun/record";
 import { findSpecification } from "./specification";
 import { fill } from "./stages/placeholders";
 import type { StageFile } from "./stages/stage-file";
 import { writeTestbench } from "./testbench/scaffold";
+import { loadPythonClasses } from "./ucagent/load";
+import { waiverFile } from "./waivers/waiver-file";
+import { loadWaivers } from "./waivers/waivers";
 
 /** Checks the request, elaborates the design and writes the testbench. No model is called and nothing is simulated. */
-export async function prepareJob(run: RunContext, request: VerifyRequest, own: StageFile | undefined): Promise<Job> {
+export async function prepareJob(
+  run: RunContext,
+  request: VerifyRequest,
+  own: StageFile | undefined,
+  agent: Job["agent"] = run.model ? "model" : "none",
+): Promise<Job> {
   const { workspace } = run;
   const stageFile = await withDefaults(workspace, own);
   if (request.spec !== undefined) workspace.existing(request.spec);
   const layout = findUcagentLayout(workspace, request.source);
   const top = request.top ?? stageFile.variables.DUT ?? layout?.top;
   const out = request.out ?? outOf(stageFile, top, workspace.root) ?? layout?.out;
-  if (out !== undefined && run.model) checkModelMayWriteIn(workspace, out);
+  if (out !== undefined && agent !== "none") checkModelMayWriteIn(workspace, out);
 
   const design = await loadDesign(run, {
     path: workspace.relative(workspace.absolute(request.source)),
     top,
     params: request.params,
+    simulator: request.simulator,
     out: out && workspace.relative(workspace.absolute(out)),
   });
   const files = await openWrittenFiles(run, design.outDir);
@@ -43,24 +54,34 @@ export async function prepareJob(run: RunContext, request: VerifyRequest, own: S
     run.stream.put("ignored-keys", { type: "text", text, view: { kind: "notice" } });
   }
 
+  const record = await RunRecord.open(workspace, design.outDir);
+  record.source = workspace.relative(request.source);
+  if (request.fresh && !run.resumed && agent !== "none") record.stages = {};
+  const subject = [...rtlFiles(design), ...(specification.file === undefined ? [] : [specification.file])];
   const sealed = [
-    ...rtlFiles(design),
+    ...subject,
     ...(await writeTestbench(run, design)),
     `${design.outDir}/dut.yaml`,
-    ...(specification.file === undefined ? [] : [specification.file]),
+    waiverFile(design.outDir),
     ...(own?.files ?? []),
+    ...(own?.pythonTools ?? []).flatMap(({ script }) => script ?? []),
     ...scriptsOf(flow, workspace).filter((script) => !ours.includes(script)),
   ];
-  return {
+  const job: Job = {
     run,
+    agent,
     design,
     specification,
     flow,
     files,
     seal: await sealFiles(workspace, sealed),
+    subject: await hashFiles(workspace, subject),
+    record,
+    waivers: await loadWaivers(workspace, design),
     structural: undefined,
     interactionMode: request.interactionMode ?? "standard",
   };
+  return { ...job, classTools: await loadPythonClasses(job, own?.pythonTools ?? []) };
 }
 
 function checkModelMayWriteIn(workspace: Workspace, out: string): void {

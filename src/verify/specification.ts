@@ -2,7 +2,7 @@ import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
 import { UserError } from "../protocol/errors";
 import { readText } from "../workspace/text";
-import type { Workspace } from "../workspace/workspace";
+import { realPath, type Workspace } from "../workspace/workspace";
 import type { Design } from "./design/design";
 import { readIfPresent } from "./files/find";
 
@@ -46,7 +46,7 @@ export async function findSpecification(
 }
 
 /** Whether the specification holds these words. Case, spacing, Markdown and comment marks do not count. */
-export function quotes(specification: Specification, quote: string): boolean {
+export function quotes(specification: Pick<Specification, "text">, quote: string): boolean {
   const plain = (text: string) =>
     text
       .replace(/^\s*(\/\/+|>)/gm, "")
@@ -69,7 +69,10 @@ async function markdownBeside(
   const ranked: { file: string; rank: number }[] = [];
   for (const name of names.filter((each) => DOCUMENT.test(each) && !NEVER_A_SPECIFICATION.test(each))) {
     const file = posix.join(folder, name);
-    if (except.includes(file) || workspace.isWithheld(workspace.absolute(file))) continue;
+    // Its text goes to the model, and it may be a link to anywhere.
+    const target = realPath(workspace.absolute(file));
+    const leadsOut = workspace.contains(workspace.absolute(file)) && !workspace.contains(target);
+    if (except.includes(file) || leadsOut || workspace.isWithheld(workspace.absolute(file))) continue;
     const text = await readIfPresent(workspace, file).catch(() => undefined);
     const rank = text?.trim() ? rankDocument(stemOf(name), text, design, modules) : undefined;
     if (rank !== undefined) ranked.push({ file, rank });

@@ -21,9 +21,9 @@ export type CommandResult = {
   excerpt: string;
 };
 
-/** Runs a shell command from the user's stage file. It may need their licence servers, so it is not sandboxed. */
+/** Runs a shell command from the user's stage file. It may run a model's tests, so it is sandboxed as they are. */
 export async function runUserCommand(job: Job, command: string, options: CommandOptions): Promise<CommandResult> {
-  const { workspace, signal } = job.run;
+  const { workspace, signal, sandbox } = job.run;
   const seconds = options.timeoutSeconds || DEFAULT_TIMEOUT_SECONDS;
   const json = JSON.stringify(options.args ?? {});
   const simulation = await findSimulation();
@@ -42,8 +42,10 @@ export async function runUserCommand(job: Job, command: string, options: Command
     input: json,
     timeoutMs: seconds * 1000,
     signal,
-    reads: [workspace.root],
+    reads: simulation.reads,
     writes: [workspace.root],
+    sandbox,
+    makesLinks: true,
   });
   const output = [result.stdout.trimEnd(), result.stderr.trimEnd()].filter(Boolean).join("\n");
   const ending = result.timedOut

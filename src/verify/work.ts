@@ -4,13 +4,13 @@ import type { Model } from "../model/model";
 import type { ModelMessage } from "../protocol/transcript";
 import { hidesRtl } from "./files/access";
 import { isFile } from "./files/find";
-import { runGate } from "./gate";
+import { showGate } from "./gate";
 import type { Job } from "./job";
 import { type Progress, recordRead } from "./stages/progress";
 import type { Stage } from "./stages/stage";
 import { positionOf, stageTips } from "./tips";
 import { toolsFor } from "./tools";
-import type { StageEnding, StageSession } from "./tools/stage-session";
+import { endingOf, type StageEnding, type StageSession } from "./tools/stage-session";
 
 const MAX_REQUESTS_PER_STAGE = 100;
 const NUDGES = 2;
@@ -28,23 +28,39 @@ export type Visit = {
   stage: Stage;
   progress: Progress;
   history: ModelMessage[];
-  /** The user's comment, if they have just rejected this stage. */
-  rejection: string | null;
+  /** What the agent must know of why the stage is open again. */
+  news: string[];
 };
 
 export type VisitResult = { ending: StageEnding; progress: Progress; history: ModelMessage[] };
 
-/** Has the agent work on one stage, until Complete passes or the work comes to a halt. */
-export async function workOnStage(job: Job, model: Model, visit: Visit): Promise<VisitResult> {
-  const { stage, rejection } = visit;
-  await copyTemplates(job, stage);
+/** Does the work of one stage, until its gate passes or the work comes to a halt. */
+export type Worker = (job: Job, visit: Visit) => Promise<VisitResult>;
 
+/** Makes a stage ready for an agent. The briefing leaves out what the `earlier` conversation already holds. */
+export async function openStage(
+  job: Job,
+  { stage, progress, news }: Visit,
+  earlier: ModelMessage[],
+): Promise<{ session: StageSession; briefing: string }> {
+  await copyTemplates(job, stage);
+  const tips = await stageTips(job, stage, (text) => earlier.some((message) => message.text.includes(text)));
+  return {
+    session: { job, stage, news, progress: tips.attached.reduce(recordRead, progress) },
+    briefing: [tips.text, ...news].join("\n\n"),
+  };
+}
+
+/** The run's own model, or with none, the gate alone. */
+export const builtInWorker: Worker = async (job, visit) =>
+  job.run.model ? workOnStage(job, job.run.model, visit) : { ...visit, ending: await judgeStage(job, visit) };
+
+async function workOnStage(job: Job, model: Model, visit: Visit): Promise<VisitResult> {
+  const { stage } = visit;
   // Where the RTL is hidden, the stage gets a conversation of its own, since the main one may have seen it.
   const isApart = hidesRtl(job, stage);
   const earlier = isApart ? [] : visit.history;
-  const tips = await stageTips(job, stage, (text) => earlier.some((message) => message.text.includes(text)));
-  const briefing = [rejection !== null && loadPrompt("verify/rejected", { comment: rejection }), tips.text];
-  const session: StageSession = { job, stage, progress: tips.attached.reduce(recordRead, visit.progress) };
+  const { session, briefing } = await openStage(job, visit, earlier);
 
   const result = await runAgent(
     { ...job.run, model },
@@ -53,7 +69,7 @@ export async function workOnStage(job: Job, model: Model, visit: Visit): Promise
       system: job.flow.systemPrompt ?? loadPrompt("verify/system"),
       tools: toolsFor(job, stage),
       context: session,
-      history: brief(earlier, briefing.filter(Boolean).join("\n\n")),
+      history: brief(earlier, briefing),
       maxRounds: MAX_REQUESTS_PER_STAGE,
       nudge: { text: loadPrompt("verify/nudge"), times: NUDGES },
       pinned: () => loadPrompt("verify/recall", { stage: stage.name }),
@@ -69,22 +85,13 @@ export async function workOnStage(job: Job, model: Model, visit: Visit): Promise
 }
 
 /** With no model nobody does the work, but the gate can still judge what is already there. */
-export async function judgeStage(job: Job, { key, stage }: Pick<Visit, "key" | "stage">): Promise<StageEnding> {
+async function judgeStage(job: Job, { key, stage }: Pick<Visit, "key" | "stage">): Promise<StageEnding> {
   if (stage.task.length > 0 && stage.outputFiles.length + stage.checkers.length === 0) {
     return { kind: "stuck", reason: "It has a task but no gate, and there is no model to do the task." };
   }
-  const verdict = await job.run.stream.step(
-    `${key}.check`,
-    "Check",
-    { stage: stage.name },
-    () => runGate(job, stage, undefined),
-    (result) => ({
-      success: result.passed,
-      summary: result.passed ? result.message : [result.error, result.details].filter(Boolean).join("\n\n"),
-    }),
-  );
+  const verdict = await showGate(job, stage, key);
   if (!verdict.passed) return { kind: "stuck", reason: `With no model, only its gate was run: ${verdict.error}` };
-  return verdict.question ? { kind: "review", question: verdict.question } : { kind: "passed" };
+  return endingOf(verdict);
 }
 
 /** Adds the tips to the result of Complete. That saves a request, and some servers refuse a user message after a result. */

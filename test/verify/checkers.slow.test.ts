@@ -1,3 +1,4 @@
+import { utimesSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { runGate } from "../../src/verify/gate";
 import type { Job } from "../../src/verify/job";
@@ -6,7 +7,7 @@ import { loadStageFile } from "../../src/verify/stages/stage-file";
 import { runStructural } from "../../src/verify/structural/run";
 import { tempFolder } from "../support/temp-workspace";
 import { testRun } from "../support/test-run";
-import { COUNTER, OUT } from "./flow-fixtures";
+import { COUNTER, cocotbTest, OUT } from "./flow-fixtures";
 
 /** A job with a stage for each checker. `check` writes files into {OUT} as the agent, and runs one gate. */
 async function gates(checkers: Record<string, object>, files: Record<string, string> = {}) {
@@ -23,8 +24,6 @@ async function gates(checkers: Record<string, object>, files: Record<string, str
   return { job, check };
 }
 
-const cocotbTest = (body: string, options = "") =>
-  `import cocotb\nfrom bench import start\n\n@cocotb.test(${options})\nasync def test_it(dut):\n    tb = await start(dut)\n    ${body}\n`;
 const IDLE = cocotbTest('await tb.tick(); tb.expect("count", 0)');
 const COUNTS = cocotbTest('tb.drive(up=1); await tb.tick(3); tb.expect("count", 3); tb.drive(up=0); await tb.tick()');
 const SATURATES = cocotbTest('tb.drive(up=1); await tb.tick(4); tb.expect("count", 3)');
@@ -72,7 +71,7 @@ describe("checkers that run commands and read documents", () => {
     expect(await check("own", { done: "yes" })).toBe('PASS {"of":"counter"}');
   });
 
-  it("ToffeeReportChecker reads toffee's report, but not one that the agent wrote", async () => {
+  it("ToffeeReportChecker reads toffee's report, but not a stale one or one that the agent wrote", async () => {
     const bins = [
       { name: "CK-A", hints: 2 },
       { name: "CK-B", hints: 0 },
@@ -80,7 +79,7 @@ describe("checkers that run commands and read documents", () => {
     const functional = { groups: [{ name: "FG-X", points: [{ name: "FC-Y", bins }] }] };
     const report = JSON.stringify({ coverages: { line: { hints: 9, total: 10 }, functional } });
     const toffee = (args: object) => ({ clss: "ToffeeReportChecker", args: { report: "toffee_report.json", ...args } });
-    const { check } = await gates(
+    const { job, check } = await gates(
       {
         met: toffee({ min_line_coverage: 0.9, min_functional_coverage: 50 }),
         lines: toffee({ min_line_coverage: 91 }),
@@ -99,6 +98,8 @@ describe("checkers that run commands and read documents", () => {
     expect(await check("failing")).toMatch(/^FAIL.*tests that fail:\n- b$/);
     expect(await check("forged")).toMatch(/^FAIL.*is missing/);
     expect(await check("forged", { "report.json": report })).toMatch(/^FAIL.*not from you/);
+    utimesSync(job.run.workspace.absolute("toffee_report.json"), 1000, 1000);
+    expect(await check("met")).toMatch(/^FAIL.*is stale.*\n- counter.sv$/);
   });
 
   it("DocumentChecker and CheckpointListChecker name what is lacking", async () => {
@@ -121,7 +122,10 @@ describe("checkers that run commands and read documents", () => {
 
 describe("checkers that read Python", () => {
   it("TestRulesChecker refuses checks that cannot fail, and ways round the ports", async () => {
-    const { check } = await gates({ rules: { clss: "TestRulesChecker" } }, { [`${OUT}/test_users.py`]: "import os\n" });
+    const { check } = await gates(
+      { rules: { clss: "TestRulesChecker" }, kill: { clss: "MutationChecker" } },
+      { [`${OUT}/test_users.py`]: "import os\n" },
+    );
     const cheats = [
       "assert True",
       "assert dut.count.value == dut.count.value",
@@ -132,15 +136,53 @@ describe("checkers that read Python", () => {
       "from bench.driver import RECORD_FILE",
       'open("results.xml", "w")',
       'checkpoint("FG-A/FC-B/CK-C", lambda s: True)',
+      'checkpoint("FG-A/FC-B/CK-D", lambda s: s.up or True)',
+      "assert seen.count == 1 or 1",
+      'dut["count"].value = 1',
+      "dut.inner.state.value",
+      'getattr(dut, "mutant")',
+      "from cocotb import plusargs",
+      "import cocotb as c; c.argv",
+      "package = c",
+      "c.pass_test()",
+      "import random; random._os.environ",
+      "import codecs",
+      "import time",
+      "from bench import simulation",
+      "from env import cocotb",
+      "read = open",
+      "tb.__class__",
+      'tb._hits["FG-A/FC-B/CK-C"] = 1',
+      "tb.expect = print",
+      'import pytest; pytest.exit("done", 0)',
+      'pytest_plugins = ["forger"]',
+      "__test__ = False",
+      "def test_forge(monkeypatch): assert monkeypatch",
     ];
     const lines = (await check("rules", { "test_a.py": cheats.join("\n") })).match(/(?<=test_a\.py:)\d+/g);
-    expect(lines).toEqual(cheats.map((_, index) => String(index + 1)));
+    expect([...new Set(lines)]).toEqual(cheats.map((_, index) => String(index + 1)));
     const board = "class Board:\n  def cycle(self): self.compare()\n  def compare(self): assert self.ok";
     const silent = { "board.py": board, "test_a.py": cocotbTest("Board(); await tb.tick()") };
     expect(await check("rules", silent)).toMatch(/test_it checks nothing/);
     expect(await check("rules", { "test_a.py": cocotbTest("Board().cycle()") })).toMatch(/^PASS/);
-    const honest = 'dut.up.value = 1\nassert seen.count == 1\ntb.expect("count", before.count)';
+    const honest = `import cocotb, random
+from cocotb.triggers import RisingEdge
+from bench import PARAMETERS
+class Driver:
+    def __init__(self, dut): super().__init__(); self._sent = PARAMETERS.get("STEP"); self.dut = dut
+    def send(self): self.dut.up.value = random.getrandbits(1); self.dut._log.info(self._sent)
+for _ in range(2): cocotb.start_soon(Driver(dut).send()).cancel()
+assert getattr(seen, name) == 1
+tb.expect("count", before.count)`;
     expect(await check("rules", { "test_a.py": honest })).toMatch(/^PASS/);
+  });
+
+  it("TestRulesChecker refuses only the direct ways where no mutation score rests on it", async () => {
+    const { check } = await gates({ rules: { clss: "TestRulesChecker" } });
+    const allowed = ["import logging, time", "assert dut.inner.state.value == dut.STEP.value", "dut.up.value = 1"];
+    const refused = ["import os", "from bench.driver import x", 'open("a")', "dut.count.value = 1", "dut.x.value = 1"];
+    const lines = (await check("rules", { "test_a.py": [...refused, ...allowed].join("\n") })).match(/(?<=\.py:)\d+/g);
+    expect(lines).toEqual(refused.map((_, index) => String(index + 1)));
   });
 
   it("ReferenceModelChecker wants a model that predicts", async () => {
@@ -173,7 +215,7 @@ describe("checkers that simulate", () => {
     );
     const files = { "test_a.py": SATURATES, "checkpoints.md": CHECKPOINTS, "coverage_model.py": COVERAGE };
     expect(await check("tests", files)).toMatch(
-      /^FAIL Failing tests[\s\S]*count is 0[\s\S]*- counter.sv:8: count <= count/,
+      /^FAIL No bug record explains 1 of the failing tests[\s\S]*count is 0[\s\S]*- counter.sv:8: count <= count/,
     );
     expect(await check("tests", { "bugs.md": BUG })).toMatch(/^PASS.*recorded bugs: 1/);
 

@@ -1,13 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import type { Approval, ApprovalRequest } from "../../src/protocol/host";
-import type { VerifyRequest } from "../../src/protocol/verify";
 import { runVerify } from "../../src/verify/run";
 import type { ScriptedReply } from "../support/scripted-model";
 import { tempFolder } from "../support/temp-workspace";
-import { type TestRunOptions, testModel, testRun } from "../support/test-run";
-import { COUNTER, call, complete, OUT, reply, resultsIn, write } from "./flow-fixtures";
+import { testModel, testRun } from "../support/test-run";
+import { COUNTER, call, complete, OUT, project, reply, resultsIn, reviewer, write } from "./flow-fixtures";
 
 const TWO_STAGES = `stage:
   - { name: first, task: Write a, reference_files: [README.md], output_files: ["{OUT}/a*.md"] }
@@ -17,27 +15,6 @@ const REVIEWED = `stage:\n  - { name: plan, output_files: ["{OUT}/a.md"], checke
 const readSpec = call("ReadTextFile", { path: "README.md" });
 const FIRST = reply(readSpec, write(`${OUT}/a.md`, "a"), complete);
 const SECOND = reply(write(`${OUT}/b.md`, "b"), complete);
-
-function project(yaml: string, files: Record<string, string> = {}) {
-  const root = tempFolder({ ...COUNTER, "flow.yaml": yaml, ...files });
-  async function verify(
-    script: Parameters<typeof testModel>[0] | undefined,
-    options: TestRunOptions = {},
-    more: Partial<VerifyRequest> = {},
-  ) {
-    const model = await testModel(script ?? []);
-    const run = testRun(root, { ...(script && { model }), ...options });
-    const result = await runVerify(run, { source: "counter.sv", config: "flow.yaml", ...more });
-    return { model, run, result, statuses: result.stages.map(({ status }) => status) };
-  }
-  return { root, verify, read: (file: string) => readFileSync(path.join(root, file), "utf8") };
-}
-
-function reviewer(...answers: Approval[]) {
-  const asked: ApprovalRequest[] = [];
-  const approve = async (request: ApprovalRequest) => answers[asked.push(request) - 1] as Approval;
-  return { asked, host: { approve } };
-}
 
 describe("the stage graph", () => {
   it("does not let a model skip a stage", async () => {

@@ -1,16 +1,17 @@
+import { idOf } from "../../src/verify/statements";
 import type { ScriptedReply } from "../support/scripted-model";
 import { call, complete, reply, write } from "./flow-fixtures";
 
-const OUT = "verification/token_bucket";
+export const OUT = "verification/token_bucket";
 
 const CHECKPOINTS = `## <FG-BUCKET>
 ### <FC-SPEND>
-- <CK-GRANT> An affordable request is granted.
+- <CK-GRANT> An affordable request is granted. ${idOf("`grant` is high exactly when `request` is high, `drain` is low and `level` is at least `cost`.")}
 - <CK-REFUSE> A request that costs too much is refused.
 ### <FC-EARN>
 - <CK-WHILE-FULL-AND-SPENDING> A tick and a paid request while full.
 ### <FC-DRAIN>
-- <CK-DRAIN> Drain empties the bucket.
+- <CK-DRAIN> Drain empties the bucket: "after the clock edge the bucket is empty".
 `;
 
 const ENV = `import random

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Waiver } from "../../protocol/verify";
 import type { Evidence } from "../evidence/evidence";
 import type { Job } from "../job";
 import type { Stage } from "../stages/stage";
@@ -8,7 +9,10 @@ export type Gate = { job: Job; stage: Stage; evidence: Evidence };
 
 export type Verdict =
   /** `question` is put to the user before the stage closes. */
-  { passed: true; message: string; question?: string } | Refusal;
+  { passed: true; message: string; question?: string; proposal?: Proposal } | Refusal;
+
+/** Waivers without which a gate would not pass. They take effect only if the user, shown `detail`, approves. */
+export type Proposal = { detail: string; waivers: Waiver[] };
 
 /** `error` tells the agent what to do, and `failedPatterns` to what. `details` is longer evidence, such as tables. */
 export type Refusal = { passed: false; error: string; failedPatterns: string[]; details?: string };
@@ -27,6 +31,10 @@ export function defineChecker<Args>(checker: {
   check(args: Args, gate: Gate): Promise<Verdict>;
 }): Checker {
   return { ...checker, check: (args, gate) => checker.check(checker.args.parse(args), gate) };
+}
+
+export function usesChecker(stage: Stage, { name }: Pick<Checker, "name">): boolean {
+  return !stage.skip && stage.checkers.some(({ clss }) => clss === name);
 }
 
 export function pass(message: string): Verdict {

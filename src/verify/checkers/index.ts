@@ -1,3 +1,4 @@
+import { pythonClassChecker } from "../ucagent/checker";
 import { bashScriptChecker } from "./bash-script";
 import { bugRecordChecker } from "./bug-record";
 import type { Checker } from "./checker";
@@ -7,6 +8,7 @@ import { coverageModelChecker } from "./coverage-model";
 import { documentChecker } from "./document";
 import { humanChecker } from "./human";
 import { lineCoverageChecker } from "./line-coverage";
+import { mutationChecker } from "./mutation";
 import { referenceModelChecker } from "./reference-model";
 import { scriptChecker } from "./script";
 import { testRulesChecker } from "./test-rules";
@@ -21,6 +23,7 @@ export const CHECKERS: ReadonlyMap<string, Checker> = new Map(
     toffeeReportChecker,
     humanChecker,
     scriptChecker,
+    pythonClassChecker,
     documentChecker,
     checkpointListChecker,
     referenceModelChecker,
@@ -28,6 +31,7 @@ export const CHECKERS: ReadonlyMap<string, Checker> = new Map(
     testRulesChecker,
     checkpointHitChecker,
     lineCoverageChecker,
+    mutationChecker,
     bugRecordChecker,
   ].map((checker) => [checker.name, checker]),
 );

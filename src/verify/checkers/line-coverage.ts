@@ -11,16 +11,17 @@ export const lineCoverageChecker = defineChecker({
   name: "LineCoverageChecker",
   args: z.strictObject({ min_line_coverage: z.number().min(0).max(100).default(95) }),
   async check({ min_line_coverage: goal }, { job, evidence }) {
+    if (job.design.simulator === "icarus") return pass("Line coverage is not measured on Icarus.");
     const { coverage } = await evidence.allTests();
     if (!coverage) return refuse(`No test in ${job.design.outDir} simulates the design. Write one.`);
 
     const { covered, total } = coverage.lines;
     const { file, lines } = await explainUncovered(job, coverage.uncovered);
-    const open = lines.filter((line) => line.reason === undefined);
+    const open = lines.filter((line) => line.reason === undefined && !line.waived);
     const explained = lines.length - open.length;
     if (100 * (covered + explained) >= goal * total) {
       return pass(
-        `The tests run ${covered} of ${total} lines${explained > 0 ? `; ${explained} more are explained` : ""}.`,
+        `The tests run ${covered} of ${total} lines${explained > 0 ? `; ${explained} more are explained or waived` : ""}.`,
       );
     }
 

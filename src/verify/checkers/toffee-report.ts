@@ -1,4 +1,9 @@
+import { statSync } from "node:fs";
+import { posix } from "node:path";
 import { z } from "zod";
+import { UserError } from "../../protocol/errors";
+import { parseJson } from "../../protocol/json";
+import { rtlFiles } from "../design/design";
 import { testsByCheckpoint } from "../evidence/checkpoints";
 import { findFiles, readIfPresent } from "../files/find";
 import type { Job } from "../job";
@@ -31,6 +36,8 @@ type Measure = (Count & { missed: string[] }) | undefined;
 type Measures = { line: Measure; functional: Measure; toggle: Measure };
 
 const DEFAULT_LINE_COVERAGE = 90;
+/** The files of one checkout or copy are written in any order, within about this long. */
+const CHECKOUT_MS = 2000;
 const REPORT_NAME = "toffee_report.json";
 /** Where to look for it after {OUT}: the workspace, and the folders that toffee and UCAgent write to. */
 const REPORT_FOLDERS = [".", "reports", "uc_test_report"];
@@ -60,6 +67,9 @@ export const toffeeReportChecker = defineChecker({
     ] as const) {
       if (goal === undefined) continue;
       const measure = measures[kind];
+      if (!measure && kind !== "functional" && gate.job.design.simulator === "icarus") {
+        throw new UserError(`The stage needs ${kind} coverage, which Icarus does not measure. Use Verilator.`);
+      }
       if (!measure)
         return refuse(`No ${kind} coverage was measured, and the goal is ${goal}%. Add tests that measure it.`);
       const figure = `The ${kind} coverage is ${measure.covered} of ${measure.total}`;
@@ -86,16 +96,31 @@ async function findMeasures({ job, evidence }: Gate): Promise<Measures | Refusal
   return run.errors.length > 0 ? refuse("The tests do not run:", run.errors) : measureRun(run);
 }
 
-async function readReport({ run: { workspace }, files }: Job, file: string): Promise<Measures | Refusal> {
+async function readReport(job: Job, file: string): Promise<Measures | Refusal> {
+  const {
+    run: { workspace },
+    files,
+  } = job;
   if ((await files.ours()).includes(workspace.relative(file)))
     return refuse(`${file} must come from a test run, not from you.`, [], [file]);
-  const report = toffeeSchema.safeParse(parseJson(await readIfPresent(workspace, file)));
+  const report = toffeeSchema.safeParse(parseJson((await readIfPresent(workspace, file)) ?? ""));
   if (!report.success)
     return refuse(`${file} is missing or is not a toffee report. Run the tests that write it.`, [], [file]);
+  const newer = await newerThanReport(job, file, Object.keys(report.data.test_abstract_info ?? {}));
+  if (newer.length > 0)
+    return refuse(`${file} is stale. Run the tests that write it again, since these changed:`, newer, [file]);
   const failed = Object.entries(report.data.test_abstract_info ?? {})
     .filter(([, status]) => /^(fail|error)/i.test(String(status)))
     .map(([test]) => test);
   return failed.length > 0 ? refuse(`${file} records tests that fail:`, failed, failed) : measureReport(report.data);
+}
+
+/** The RTL, and the files of the tests that the report names, where they were changed after it was written. */
+async function newerThanReport(job: Job, report: string, tests: string[]): Promise<string[]> {
+  const { workspace } = job.run;
+  const named = (await allTestFiles(job)).filter((file) => tests.some((test) => test.includes(posix.basename(file))));
+  const modified = (file: string) => statSync(workspace.absolute(file)).mtimeMs;
+  return [...rtlFiles(job.design), ...named].filter((file) => modified(file) > modified(report) + CHECKOUT_MS);
 }
 
 function measureRun(run: TestRun): Measures {
@@ -123,12 +148,4 @@ function measureReport({ coverages: { line, functional } }: z.infer<typeof toffe
 function measureBins(bins: z.infer<typeof bin>[]): Measure {
   const missed = bins.filter((each) => each.hints === 0).map((each) => each.name);
   return bins.length === 0 ? undefined : { covered: bins.length - missed.length, total: bins.length, missed };
-}
-
-function parseJson(text: string | undefined): unknown {
-  try {
-    return JSON.parse(text ?? "");
-  } catch {
-    return undefined;
-  }
 }

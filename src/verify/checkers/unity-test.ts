@@ -4,15 +4,13 @@ import { loadPrompt } from "../../agent/prompts";
 import { testFiles } from "../evidence/evidence";
 import { describeFailures } from "../evidence/failures";
 import { objectionTo } from "../evidence/objections";
-import { findFiles } from "../files/find";
+import { findFiles, TEST_FILE } from "../files/find";
 import type { Job } from "../job";
 import type { TestRun } from "../simulators/results";
 import { fill, fillGlob } from "../stages/placeholders";
 import { listOf, text } from "../stages/schema";
 import type { Stage } from "../stages/stage";
 import { defineChecker, type Gate, pass, refuse, type Verdict } from "./checker";
-
-const TEST_FILE = /^(test_.*|.*_test)\.py$/;
 
 const argsSchema = z.strictObject({
   test_files: listOf(text),
@@ -107,7 +105,7 @@ async function checkOutcomes(run: TestRun, { job, stage, evidence }: Gate): Prom
   const ids = unexplained.map((test) => test.id);
   const citable = unexplained.find((test) => !objectionTo(test, job.design));
   const advice = [
-    `Failing tests that no bug record explains: ${ids.length}. Where the test or the reference model is wrong, fix it.`,
+    `No bug record explains ${ids.length} of the failing tests. Where the test or the reference model is wrong, fix it.`,
     citable && `Where the design is wrong, keep the test and cite it in ${file}, under the bug that it shows.`,
   ];
   const details = [

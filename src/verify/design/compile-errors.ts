@@ -1,6 +1,6 @@
 import { UserError } from "../../protocol/errors";
 import type { CompileError, Missing } from "../simulators/simulator";
-import type { Sources } from "./design";
+import type { SimulatorName, Sources } from "./design";
 import { VHDL_ADVICE } from "./find-top";
 import type { RtlLibrary } from "./rtl-library";
 
@@ -8,12 +8,21 @@ const ENCRYPTED = /`pragma\s+protect\s+(begin_protected|data_block)|`protected/;
 const VENDOR_CELL =
   /^(BUFG|[IO]BUF|IOBUF|MMCM|PLL|RAMB|DSP48|[IO]DDR|[IO]SERDES|FD[CPRS]E|LUT\d|SRL|SB_|EHXPLL|xpm_|alt(era_|sync|pll|ddio)|lpm_|[sd]cfifo|sky130_|DW\d*_)/;
 
+const ICARUS_ADVICE = "Icarus reads only part of SystemVerilog: if the RTL is right, verify it with Verilator.";
+
 /** The simulator's first error at its file and line, with the way round it where there is one. */
-export async function explainErrors(errors: CompileError[], sources: Sources, library: RtlLibrary): Promise<UserError> {
+export async function explainErrors(
+  errors: CompileError[],
+  sources: Sources,
+  library: RtlLibrary,
+  simulator: SimulatorName | undefined,
+): Promise<UserError> {
   const error = errors.find((each) => each.missing) ?? errors[0] ?? { message: "The design does not compile" };
   const place = error.file === undefined ? "" : `${error.file}:${error.line}: `;
-  for (const file of [...sources.files, ...sources.includes]) {
-    if (ENCRYPTED.test(await library.text(file))) {
+  // An encrypted file hides even the name of its module, so it is known only by its own.
+  const hidden = error.missing?.kind === "module" ? await library.namedAfter(error.missing.name) : [];
+  for (const file of [...sources.files, ...sources.includes, ...hidden]) {
+    if (ENCRYPTED.test(await library.text(file).catch(() => ""))) {
       return new UserError(
         `${file} is encrypted, and only its vendor's simulators can read it. ` +
           "Put a plain Verilog model of it in a filelist in its place.",
@@ -21,7 +30,9 @@ export async function explainErrors(errors: CompileError[], sources: Sources, li
     }
   }
   if (error.missing) return new UserError(place + (await explainMissing(error.missing, library)));
-  return new UserError(`${place}${error.message.replace(/\.$/, "")}. ${adviceFor(error, sources)}`);
+  const mayBeValid = simulator === "icarus" && (error.cause === "syntax" || error.cause === undefined);
+  const advice = mayBeValid ? ICARUS_ADVICE : adviceFor(error, sources);
+  return new UserError(`${place}${error.message.replace(/\.$/, "")}. ${advice}`);
 }
 
 async function explainMissing({ kind, name }: Missing, library: RtlLibrary): Promise<string> {
@@ -49,9 +60,11 @@ function adviceFor(error: CompileError, sources: Sources): string {
     case "unknown-parameter":
       return `Only the parameters of ${sources.top} itself can be set; check --param and dut.yaml.`;
     case "interface-port":
-      return "For a generic interface or an array of them, write a wrapper module with a plain port for each signal, and verify that.";
+      return "For a generic interface, write a wrapper module with a plain port for each signal, and verify that.";
     case "unsupported":
-      return "The simulator lacks this construct: rewrite it, or hide it behind `ifndef VERILATOR.";
+      return "The simulator lacks this construct: rewrite it, or hide it behind `ifndef VERILATOR or `ifndef __ICARUS__.";
+    case "placeholder-type":
+      return "If a type is a parameter whose default is only a placeholder, set it with --param NAME=PACKAGE::TYPE.";
     case "not-constant":
       return "If a parameter's default is only a placeholder, set it with --param NAME=VALUE; otherwise correct the RTL.";
     default:

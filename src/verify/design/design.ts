@@ -1,3 +1,7 @@
+import type { SimulatorChoice } from "../../protocol/verify";
+
+export type SimulatorName = Exclude<SimulatorChoice, "auto">;
+
 /** A place in the RTL. The path is relative to the workspace. */
 export type SourceLine = { file: string; line: number };
 
@@ -17,6 +21,8 @@ export type Port = SourceLine & {
   clock?: string;
   /** For an output: the inputs that reach it with no register between. */
   follows?: string[];
+  /** For an output: a later assignment may override the reset of a register behind it. */
+  resetInDoubt?: boolean;
 };
 
 /** A parameter of the top module with the value that it has in this build. */
@@ -84,6 +90,10 @@ export type Design = Sources &
   SourceLine & {
     /** {OUT}: the folder of dut.yaml, the testbench and the tests. */
     outDir: string;
+    /** What loads this design again. Its `top` is the user's module, even inside a generated wrapper. */
+    request: DesignRequest & { top: string };
+    /** What its tests run on. Icarus measures no coverage. */
+    simulator: SimulatorName;
     ports: Port[];
     parameters: Parameter[];
     lint: LintWarning[];
@@ -108,6 +118,10 @@ export type DesignRequest = {
   params?: Record<string, string> | undefined;
   /** {OUT}; `verification/<top>` by default. */
   out?: string | undefined;
+  /** Goes before the setting, which goes before dut.yaml. */
+  simulator?: SimulatorChoice | undefined;
+  /** For tests that reach inside the design: its top may have no ports, or ports that are not made of bits. */
+  anyPorts?: boolean | undefined;
 };
 
 /** Every file whose bytes decide how the design behaves. */

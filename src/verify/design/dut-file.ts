@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { Document, isNode, LineCounter, parseDocument } from "yaml";
+import { Document, isNode, LineCounter, parseDocument, visit } from "yaml";
 import { z } from "zod";
 import { UserError } from "../../protocol/errors";
+import { SIMULATOR_CHOICES } from "../../protocol/verify";
 import { writeAtomic } from "../../workspace/stored-files";
 import { readText } from "../../workspace/text";
 import type { Workspace } from "../../workspace/workspace";
@@ -18,6 +19,7 @@ const basis = z.enum(["declared", "recognised", "guessed"]).default("declared");
 const literals = z.record(z.string().regex(/^[A-Za-z_][\w$]*$/), z.coerce.string());
 
 const sectionsSchema = z.object({
+  simulator: z.enum(SIMULATOR_CHOICES),
   parameters: literals,
   defines: literals,
   clocks: z.array(
@@ -41,6 +43,7 @@ export type Sections = z.infer<typeof sectionsSchema>;
 type Section = keyof Sections;
 
 const COMMENTS: Record<Section, string> = {
+  simulator: "auto, verilator or icarus. Icarus has four states, but measures no coverage.",
   parameters: "Values for the top module's parameters, such as WIDTH: 16. --param goes before these.",
   defines: "Macros, such as SIMULATION: 1.",
   clocks: "The first is the one that tick() follows.",
@@ -82,6 +85,12 @@ export async function readDutFile(workspace: Workspace, outDir: string, top: str
   const fix = "Correct it, or delete the file to have it written again.";
   const [syntaxError] = parsed.errors;
   if (syntaxError) throw new UserError(`${placeAt(syntaxError.pos[0])}: ${syntaxError.message}. ${fix}`);
+  visit(parsed, {
+    Alias(_key, alias) {
+      if (alias.resolve(parsed)) return;
+      throw new UserError(`${placeAt(alias.range?.[0])}: *${alias.source} must be in quotes. ${fix}`);
+    },
+  });
   if (parsed.toJS() === null) return { path, document: newDocument(top), edited: {}, placeOf };
   if (Number(parsed.get("version")) > VERSION) {
     throw new UserError(`${path} was written by a newer Faultline. Update Faultline to use it.`);
@@ -120,7 +129,7 @@ export async function writeDutFile(workspace: Workspace, file: DutFile, inferred
 }
 
 /** The protocols under dut.yaml's names. */
-export function toSections(protocols: Protocols): Omit<Sections, "parameters" | "defines"> {
+export function toSections(protocols: Protocols): Omit<Sections, "simulator" | "parameters" | "defines"> {
   return {
     clocks: protocols.clocks.map(({ port, periodNs, edge }) => ({ port, period_ns: periodNs, edge })),
     resets: protocols.resets,
@@ -140,7 +149,8 @@ function newDocument(top: string): Document {
 /** Someone who deletes the last entry of a section leaves a key with no value, and means "none". */
 function withEmptySections(value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  const empty = (key: string) => (["parameters", "defines", "tie_offs", "checksums"].includes(key) ? {} : []);
+  const isMap = (key: string) => ["parameters", "defines", "tie_offs", "checksums"].includes(key);
+  const empty = (key: string) => (key === "simulator" ? "auto" : isMap(key) ? {} : []);
   return Object.fromEntries(Object.entries(value).map(([key, section]) => [key, section ?? empty(key)]));
 }
 

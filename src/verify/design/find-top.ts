@@ -65,7 +65,8 @@ async function listFolder(workspace: Workspace, folder: string): Promise<Filelis
 }
 
 async function listFile(workspace: Workspace, file: string): Promise<Filelist> {
-  if (/\.(f|flist|filelist|vf|vc|lst)$/i.test(file)) return readFilelist(workspace, file);
+  if (/\.(f|fl|flist|filelist|files|vf|vc|lst|list)$|(^|\/)f(ile)?list(\.(?!s?v$)[^/]*)?$/i.test(file))
+    return readFilelist(workspace, file);
   if (VHDL_FILE.test(file)) throw new UserError(`${file} is VHDL. ${VHDL_ADVICE}`);
   if (/\.scala$/i.test(file)) {
     throw new UserError(`${file} is Scala. Emit Verilog from your Chisel or SpinalHDL design, and verify that file.`);

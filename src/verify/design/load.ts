@@ -2,17 +2,19 @@ import { UserError } from "../../protocol/errors";
 import type { RunContext } from "../../run/context";
 import { clockDomains } from "./clocks-and-resets";
 import { declaredProtocols } from "./declared-protocols";
-import type { Assignment, Design, DesignRequest, Port, Protocols, SourceLine } from "./design";
+import type { Assignment, Design, DesignRequest, Port, Protocols, SourceLine, Sources } from "./design";
 import { readDutFile, toSections, writeDutFile } from "./dut-file";
 import type { Elaboration } from "./elaborate";
 import { findTop } from "./find-top";
 import { elaborateTop } from "./interface-wrapper";
 import { combinationalCone, isRegister, sourcesOf } from "./netlist";
+import { rememberNetlist } from "./netlist-of";
+import { overriddenResets } from "./overridden-resets";
 import { isActiveLowName } from "./port-names";
 import { inferProtocols } from "./protocols";
 import type { RtlLibrary } from "./rtl-library";
 
-const NUMBER = /^-?(\d[\d_]*(\.\d+)?(e-?\d+)?|0x[\da-f]+|(\d+)?'s?[bodh][\da-f_xz]+)$/i;
+const NUMBER = /^-?(\d[\d_]*(\.\d+)?(e-?\d+)?|(\d+)?'s?[bodh][\da-f_xz]+)$/i;
 
 const SERIOUS_LINT = { LATCH: "an inferred latch", MULTIDRIVEN: "a signal with several drivers" };
 
@@ -25,37 +27,38 @@ export async function loadDesign(run: RunContext, request: DesignRequest): Promi
   const parameters = { ...list.parameters, ...dutFile.edited.parameters, ...request.params };
   const defines = { ...list.defines, ...dutFile.edited.defines };
 
-  const elaboration = await elaborateTop(
-    run,
-    {
-      top,
-      files: list.files,
-      includeDirs: list.includeDirs,
-      includes: [],
-      dataFiles: {},
-      defines,
-      overrides: Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name, asLiteral(value)])),
-      language: "systemverilog",
-    },
-    library,
-    outDir,
-  );
-  refuseUndrivablePorts(elaboration);
+  const choices = [request.simulator, run.settings.verify.simulator, dutFile.edited.simulator];
+  const simulator = choices.find((choice) => choice !== undefined && choice !== "auto");
+
+  const sources: Sources = {
+    top,
+    files: list.files,
+    includeDirs: list.includeDirs,
+    includes: [],
+    dataFiles: {},
+    defines,
+    overrides: Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name, asLiteral(value)])),
+    language: "systemverilog",
+  };
+  const elaboration = await elaborateTop(run, { sources, library, simulator }, outDir);
+  if (!request.anyPorts) refuseUndrivablePorts(elaboration);
 
   const protocols = inferProtocols(
     elaboration.netlist,
     elaboration.ports,
     declaredProtocols(dutFile, elaboration.ports),
   );
-  await writeDutFile(workspace, dutFile, { parameters, defines, ...toSections(protocols) });
+  await writeDutFile(workspace, dutFile, { simulator: "auto", parameters, defines, ...toSections(protocols) });
   const memories = await findMemoryFiles(elaboration, library);
-  const checks = (kind: string) => distinctLines(elaboration.netlist.assertions.filter((each) => each.kind === kind));
-  return {
+  const checks = (kind: string) => distinctLines(elaboration.activeAssertions.filter((each) => each.kind === kind));
+  const design: Design = {
     ...elaboration.sources,
     ...protocols,
     file: elaboration.file,
     line: elaboration.line,
     outDir,
+    request: { ...request, top },
+    simulator: elaboration.simulator,
     dataFiles: memories.dataFiles,
     ports: connectedPorts(elaboration, protocols),
     parameters: elaboration.parameters,
@@ -67,16 +70,31 @@ export async function loadDesign(run: RunContext, request: DesignRequest): Promi
     timed: elaboration.timed,
     notes: [
       ...elaboration.notes,
+      ...simulatorNotes(elaboration),
       ...memories.notes,
       ...(await notesOn(elaboration, library)),
       ...warningsOn(elaboration, protocols),
     ],
   };
+  rememberNetlist(design, elaboration.netlist);
+  return design;
+}
+
+function simulatorNotes({ simulator, netlist, activeAssertions }: Elaboration): string[] {
+  if (simulator !== "icarus") return [];
+  const lost = distinctLines(netlist.assertions).length - distinctLines(activeAssertions).length;
+  return [
+    "The design ran on Icarus, which measures no line or toggle coverage. Coverage and mutation need Verilator.",
+    `Icarus passes over concurrent assertions and unique or priority checks${lost > 0 ? `, of which this design has ${lost}` : ""}.`,
+  ];
 }
 
 /** A shell takes the quotes off a string, so anything that is not a number gets them back. */
 function asLiteral(value: string): string {
   if (value === "true" || value === "false") return value === "true" ? "1" : "0";
+  if (/^0x[\da-f]+$/i.test(value)) {
+    return BigInt(value) < 2n ** 31n ? `${BigInt(value)}` : `${(value.length - 2) * 4}'h${value.slice(2)}`;
+  }
   return NUMBER.test(value) || /^".*"$/.test(value) ? value : JSON.stringify(value);
 }
 
@@ -97,14 +115,16 @@ function refuseUndrivablePorts({ ports, unsupportedPorts: [port], sources, file,
 /** Adds each port's clock, and the inputs that each output follows. */
 function connectedPorts({ ports, netlist }: Elaboration, protocols: Protocols): Port[] {
   const clockOf = clockDomains(netlist, protocols.clocks);
+  const overridden = overriddenResets(netlist, protocols.resets);
   return ports.map((port) => {
     // A channel's ports move together, whatever else they touch.
     const channel = protocols.handshakes.find(({ ready, data }) => [ready, ...data].includes(port.name));
     const clock = clockOf(ports.find(({ name }) => name === channel?.valid) ?? port);
     const signal = netlist.ports.get(port.name);
     if (!signal || port.direction !== "output") return { ...port, clock };
-    const inputs = combinationalCone([signal]).filter(({ direction }) => direction === "input");
-    return { ...port, clock, follows: inputs.map(({ name }) => name) };
+    const behind = combinationalCone([signal]);
+    const follows = behind.filter(({ direction }) => direction === "input").map(({ name }) => name);
+    return { ...port, clock, follows, resetInDoubt: behind.some((each) => overridden.has(each)) };
   });
 }
 

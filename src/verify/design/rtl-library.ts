@@ -47,11 +47,15 @@ export class RtlLibrary {
   /** The files that could supply what `user` is missing, likeliest first. */
   async providers(missing: Missing, user: string): Promise<string[]> {
     if (missing.kind === "include") return this.filesNamed(missing.name, user);
-    const files = await this.files();
-    const sources = files.filter((f) => VERILOG_FILE.test(f) || (HEADER_FILE.test(f) && !f.endsWith(".h")));
-    const named = sources.filter((file) => posix.parse(file).name === missing.name);
+    const names = [missing.name, `${missing.name}_pkg`];
+    const named = (await this.sources()).filter((file) => names.includes(posix.parse(file).name));
     const found = await this.declaring(missing, named);
-    return this.ranked(found.length > 0 ? found : await this.declaring(missing, sources), user);
+    return found.length > 0 ? this.ranked(found, user) : this.everyProvider(missing, user);
+  }
+
+  /** The same, but it reads every source, even where a file is named after what is missing. */
+  async everyProvider(missing: Missing, user: string): Promise<string[]> {
+    return this.ranked(await this.declaring(missing, await this.sources()), user);
   }
 
   /** The files that a path written in `user` could mean, likeliest first. */
@@ -65,6 +69,11 @@ export class RtlLibrary {
       files.filter((file) => `/${file}`.endsWith(ending)),
       user,
     );
+  }
+
+  /** The files of any kind that have a module's name. */
+  async namedAfter(name: string): Promise<string[]> {
+    return (await this.files()).filter((file) => posix.parse(file).name === name);
   }
 
   /** The VHDL file that declares an entity, if there is one. */
@@ -100,6 +109,10 @@ export class RtlLibrary {
       (NOT_DESIGN_FOLDER.test(file) ? 5 : 0) -
       file.split("/").length / 100;
     return [...files].sort((a, b) => score(b) - score(a));
+  }
+
+  private async sources(): Promise<string[]> {
+    return (await this.files()).filter((f) => VERILOG_FILE.test(f) || (HEADER_FILE.test(f) && !f.endsWith(".h")));
   }
 
   private files(): Promise<string[]> {

@@ -4,7 +4,7 @@ type Declaration = {
   name: string;
   /** False for a testbench. */
   hasPorts: boolean;
-  /** The text up to its end keyword, without comments or strings. */
+  /** The text up to its end keyword, without comments and with its strings emptied. */
   body: string;
 };
 
@@ -21,7 +21,7 @@ const DECLARATION =
   /(?<![\w$`])(?:macro)?(module|interface|primitive|package)\s+(?:(?:automatic|static)\s+)?([A-Za-z_][\w$]*)(?=\s*(?:[#(;`]|import\b))/g;
 
 export function outline(text: string): Outline {
-  const code = text.replace(COMMENT_OR_STRING, " ");
+  const code = text.replace(COMMENT_OR_STRING, (match) => (match.startsWith('"') ? '""' : " "));
   const declarations = [...code.matchAll(DECLARATION)].flatMap((match): Declaration[] => {
     const [heading, keyword, name = ""] = match;
     const start = match.index + heading.length;
@@ -46,12 +46,30 @@ export function instantiatedNames(body: string): string[] {
 }
 
 /** A port declared with a type and no direction, as in `axi_if.slave bus`. */
-export type TypedPort = { type: string; modport: string | undefined; name: string };
+export type TypedPort = { type: string; modport: string | undefined; name: string; range: string | undefined };
 
 export function typedPorts(body: string): TypedPort[] {
   const header = /^(?:\s*import[^;]*;)*[^;]*/.exec(body)?.[0] ?? "";
-  const port = /[(,]\s*(?!(?:input|output|inout|parameter)\b)(\w+)(?:\s*\.\s*(\w+))?\s+(\w+)\s*(?=[,)])/g;
-  return [...header.matchAll(port)].map(([, type = "", modport, name = ""]) => ({ type, modport, name }));
+  const port =
+    /[(,]\s*(?!(?:input|output|inout|parameter)\b)(\w+)(?:\s*\.\s*(\w+))?\s+(\w+)\s*(\[[^\]]*\])?\s*(?=[,)])/g;
+  return [...header.matchAll(port)].map(([, type = "", modport, name = "", range]) => ({ type, modport, name, range }));
+}
+
+/** What comes between a module's name and its ports: the imports and the parameters. */
+export function headingOf(body: string): string {
+  const imports = /^(?:\s*import[^;]*;)*\s*/.exec(body)?.[0] ?? "";
+  if (body[imports.length] !== "#") return imports.trim();
+  let depth = 0;
+  for (const { 0: bracket, index } of body.slice(imports.length).matchAll(/[()]/g)) {
+    depth += bracket === "(" ? 1 : -1;
+    if (depth === 0) return body.slice(0, imports.length + index + 1).trim();
+  }
+  return "";
+}
+
+/** The names of a module's parameters that are types. */
+export function typeParameters(body: string): string[] {
+  return namesIn(headingOf(body), /(?<!localparam\s+)\btype\s+(\w+)/g);
 }
 
 /** The names that a file assigns to or connects to a port, in live code or not. */
@@ -63,6 +81,14 @@ export function assignedNames(text: string): string[] {
 /** The names that open the condition of an `if`, in live code or not. */
 export function testedNames(text: string): string[] {
   return namesIn(text.replace(COMMENT_OR_STRING, " "), /\bif\s*\(\s*[!~]?\s*(\w+)/g);
+}
+
+/** The macros of each innermost `ifdef in which a port of this name is declared. */
+export function macrosGuarding(text: string, port: string): string[] {
+  const declares = (code: string) =>
+    namesIn(code, /\b(?:input|output|inout)\b[^,;]*?([\w$]+)\s*(?=[,;)]|$)/gm).includes(port);
+  const regions = text.replace(COMMENT_OR_STRING, " ").matchAll(/`ifdef\s+(\w+)([\s\S]*?)(?=`(?:ifn?def|els|endif))/g);
+  return [...regions].flatMap(([, macro = "", code = ""]) => (declares(code) ? [macro] : []));
 }
 
 function namesIn(code: string, pattern: RegExp): string[] {

@@ -13,7 +13,7 @@ import { namesFile } from "./uncovered";
 /** A record that the evidence bears out. `failures` are its tests, as they failed on the fresh run. */
 export type Bug = { record: BugRecord; location: SourceLine; failures: TestResult[] };
 
-export type BugReview = { file: string; bugs: Bug[]; problems: string[] };
+export type BugReview = { file: string; bugs: Bug[]; closed: BugRecord[]; problems: string[] };
 
 export function bugsFile({ design }: Job): string {
   return `${design.outDir}/bugs.md`;
@@ -25,12 +25,12 @@ export async function reviewBugs(job: Job, seen: TestResult[], waveform: boolean
   const parsed = parseBugRecords((await readIfPresent(job.run.workspace, file)) ?? "");
   const problems = parsed.problems.map(({ line, message }) => `line ${line}: ${message}`);
   const bugs: Bug[] = [];
-  for (const record of parsed.records) {
+  for (const record of parsed.records.filter(({ closed }) => !closed)) {
     const reviewed = await reviewRecord(job, record, seen, waveform);
     if (typeof reviewed === "string") problems.push(`line ${record.line}, ${record.name}: ${reviewed}`);
     else bugs.push(reviewed);
   }
-  return { file, bugs, problems };
+  return { file, bugs, closed: parsed.records.filter(({ closed }) => closed), problems };
 }
 
 /** The bug, or what its author must mend. */
@@ -90,9 +90,14 @@ async function findFailures(job: Job, ids: string[], seen: TestResult[]): Promis
   return failures.filter((test, index) => failures.findIndex((other) => other.id === test.id) === index);
 }
 
+/** The file of the design that a Location names, in full or by its last segments. */
+export function rtlFileNamed({ design }: Job, name: string): string | undefined {
+  const files = rtlFiles(design);
+  return files.find((each) => each === name) ?? files.find((each) => namesFile(name, each));
+}
+
 async function findLocation(job: Job, { file: name, line }: SourceLine): Promise<SourceLine | undefined> {
-  const files = rtlFiles(job.design);
-  const file = files.find((each) => each === name) ?? files.find((each) => namesFile(name, each));
+  const file = rtlFileNamed(job, name);
   const code = file && (await readIfPresent(job.run.workspace, file))?.split("\n")[line - 1]?.trim();
   return file && code && !code.startsWith("//") ? { file, line } : undefined;
 }

@@ -1,18 +1,21 @@
 import { readIfPresent } from "../files/find";
 import type { Job } from "../job";
 import type { TestRun } from "../simulators/results";
-import { parseTags, tagsAt } from "../tags/tree";
+import { parseTags, type Tag, tagsAt } from "../tags/tree";
+
+type CheckpointList = { file: string; text: string; groups: Tag[]; paths: string[]; problems: string[] };
 
 /** The checkpoints that {OUT}/checkpoints.md lists, and what is wrong with the list. */
-export async function readCheckpointList(job: Job): Promise<{ file: string; paths: string[]; problems: string[] }> {
+export async function readCheckpointList(job: Job): Promise<CheckpointList> {
   const file = `${job.design.outDir}/checkpoints.md`;
-  const tree = parseTags((await readIfPresent(job.run.workspace, file)) ?? "", { leaf: "CK" });
+  const text = (await readIfPresent(job.run.workspace, file)) ?? "";
+  const tree = parseTags(text, { leaf: "CK" });
   const paths = tagsAt(tree, "CK").map((tag) => tag.path);
   const problems = tree.problems.map(({ line, message }) => `line ${line}: ${message}`);
   if (paths.length + problems.length === 0) {
     problems.push("It lists no checkpoint. Write <FG-NAME>, then <FC-NAME>, then <CK-NAME> tags.");
   }
-  return { file, paths, problems };
+  return { file, text, groups: tree.groups, paths, problems };
 }
 
 /** Each declared checkpoint, with the tests that hit it. */

@@ -9,6 +9,7 @@ import { codeOn } from "./source-lines";
 const SHOWN_IN_FULL = 3;
 const MAX_MESSAGE = 1200;
 const MAX_LISTED_HITS = 8;
+const MAX_DRIVERS = 24;
 
 /** Failing tests for the agent: the first few with the ports around the failure and the RTL behind them. */
 export async function describeFailures(job: Job, stage: Stage, failed: TestResult[]): Promise<string> {
@@ -49,9 +50,11 @@ function describeInFull({ design }: Job, test: TestResult): string {
 }
 
 async function describeDrivers({ run, design }: Job, signal: string): Promise<string> {
-  const lines = await suspectLines(run, design, signal);
+  const all = await suspectLines(run, design, signal, Number.POSITIVE_INFINITY);
+  const lines = all.slice(0, MAX_DRIVERS);
   if (lines.length === 0) return "";
   const code = await codeOn(run.workspace, lines);
   const items = lines.map(({ file, line }, index) => `- ${file}:${line}: ${code[index]}`);
+  if (all.length > lines.length) items.push(`- and ${all.length - lines.length} more: read the RTL`);
   return [`The lines that drive ${signal}, direct ones first (any may be at fault):`, ...items].join("\n");
 }

@@ -1,4 +1,5 @@
 import type { Finding } from "../../protocol/findings";
+import { findingFolder } from "../../run/findings";
 import { suspectLines } from "../design/suspects";
 import type { Job } from "../job";
 import type { TestResult } from "../simulators/results";
@@ -7,6 +8,7 @@ import type { Alarm } from "../structural/verdicts";
 import type { Bug } from "./bugs";
 import { doubtAbout } from "./objections";
 
+const KIND = "specification-mismatch";
 /** Below this, the record's own author doubts that the specification forbids the behaviour. */
 const MIN_CONFIDENCE = 50;
 
@@ -19,7 +21,7 @@ export async function saveBug({ run, design, specification }: Job, bug: Bug): Pr
   const drivers = test.failure?.signal ? await suspectLines(run, design, test.failure.signal) : [];
 
   const alarm: Alarm = {
-    kind: "specification-mismatch",
+    kind: KIND,
     verdict: doubt ? "unconfirmed" : "confirmed",
     identity: record.name,
     message: record.summary,
@@ -27,6 +29,11 @@ export async function saveBug({ run, design, specification }: Job, bug: Bug): Pr
     suspects: [location, ...drivers.filter(({ file, line }) => file !== location.file || line !== location.line)],
   };
   return saveAlarm(run, design, alarm, test);
+}
+
+/** Where `saveBug` puts it. */
+export function folderOfBug({ run, design }: Job, { record }: Bug): string {
+  return run.workspace.relative(findingFolder(run, KIND, `${design.file}\0${design.top}\0${record.name}`));
 }
 
 function doubtAboutRecord({ quote, confidence }: Bug["record"]): string | undefined {

@@ -1,9 +1,10 @@
 import type { SourceLine } from "../design/design";
 import { readIfPresent } from "../files/find";
 import type { Job } from "../job";
+import { waiverOfLine } from "../waivers/waivers";
 
 /** A line that no test ran. `reachable` lines ran under Faultline's own stimulus, so no `reason` is accepted for them. */
-export type UncoveredLine = SourceLine & { reachable: boolean; reason?: string };
+export type UncoveredLine = SourceLine & { reachable: boolean; waived: boolean; reason?: string };
 
 const ENTRY = /^\s*[-*]\s+`?(.+?):(\d+)(?:\s*-\s*(\d+))?`?:?\s+(\S.*)$/gm;
 
@@ -24,7 +25,8 @@ export async function explainUncovered(
       ([, name = "", first, last = first]) =>
         namesFile(name, place.file) && Number(first) <= place.line && place.line <= Number(last),
     )?.[4];
-    return { ...place, reachable, ...(reason === undefined || reachable ? {} : { reason: reason.trim() }) };
+    const waived = waiverOfLine(job.waivers, place) !== undefined;
+    return { ...place, reachable, waived, ...(reason === undefined || reachable ? {} : { reason: reason.trim() }) };
   });
   return { file, lines };
 }

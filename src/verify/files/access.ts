@@ -7,10 +7,11 @@ import type { Job } from "../job";
 import { isReport } from "../report/names";
 import { unescapeGlob } from "../stages/placeholders";
 import type { Stage } from "../stages/stage";
+import { waiverFile } from "../waivers/waiver-file";
 
-/** Names that pytest or Python would load on their own, and the copies of the user's files. */
+/** Names that pytest or Python would load on their own. */
 const RESERVED_NAME =
-  /^(conftest\.py|\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|(site|user)customize\.py|.*\.(pth|pyc|so|orig))$/i;
+  /^(conftest\.py|\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|(site|user)customize\.py|.*\.(pth|pyc|so))$/i;
 /** A module with one of these names would stand in for the testbench or its runner. */
 const RESERVED_MODULE = /^(bench|cocotb(_tools)?|_?pytest|pluggy|random|json|os|sys)(\.py$|\/)/i;
 const HDL_FILE = /\.(s?vh?|vhdl?)$/i;
@@ -58,6 +59,11 @@ export function writablePath(job: Job, stage: Stage, given: string): string {
   const out = realPath(workspace.absolute(outDir));
   const withinOut = posix.relative(workspace.relative(out), file);
 
+  if (posix.basename(file).toLowerCase() === posix.basename(waiverFile(outDir))) {
+    throw new UserError(
+      `Only the user can waive anything. Say in ${outDir}/equivalent.md why no test can kill a survivor, and they will be asked.`,
+    );
+  }
   if (job.seal.covers(file)) {
     throw new UserError(
       `${given} is protected: the design, its specification and the testbench must stay as they are.`,
@@ -71,11 +77,17 @@ export function writablePath(job: Job, stage: Stage, given: string): string {
       `${given} cannot be written. Paths are relative to the workspace, and you may write only ${places}.`,
     );
   }
-  if (isReport(file)) throw new UserError(`Faultline writes ${given} itself. Choose another name.`);
-  if (RESERVED_NAME.test(posix.basename(file)) || RESERVED_MODULE.test(withinOut)) {
+  if (isReport(file) || /\.orig$/i.test(file))
+    throw new UserError(`Faultline writes ${given} itself. Choose another name.`);
+  if (changesHowTestsRun(job, file)) {
     throw new UserError(`${given} would change how the tests are run. Choose another name.`);
   }
   return file;
+}
+
+export function changesHowTestsRun({ run: { workspace }, design }: Job, file: string): boolean {
+  const out = workspace.relative(realPath(workspace.absolute(design.outDir)));
+  return RESERVED_NAME.test(posix.basename(file)) || RESERVED_MODULE.test(posix.relative(out, file));
 }
 
 /** As in `findFiles`, a folder stands for the files in it. */

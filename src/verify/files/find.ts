@@ -6,6 +6,9 @@ import { readText } from "../../workspace/text";
 import type { Workspace } from "../../workspace/workspace";
 import { unescapeGlob } from "../stages/placeholders";
 
+/** The name of a file that pytest takes for tests. */
+export const TEST_FILE = /^test_.*\.py$|_test\.py$/;
+
 /** The files that match any of the globs, relative to the workspace. Ignore files do not apply: outputs are often ignored. */
 export async function findFiles(workspace: Workspace, globs: string[]): Promise<string[]> {
   const found = new Set<string>();

@@ -7,6 +7,8 @@ export type Seal = {
   covers(file: string): boolean;
   /** Those that have changed since they were sealed. */
   broken(): Promise<string[]>;
+  /** Takes a file as it is now, after Faultline itself has changed it. */
+  renew(file: string): Promise<void>;
 };
 
 export async function sealFiles(workspace: Workspace, files: string[]): Promise<Seal> {
@@ -14,5 +16,9 @@ export async function sealFiles(workspace: Workspace, files: string[]): Promise<
   // Lower case, since some file systems do not tell the cases apart.
   const identity = (file: string) => realPath(workspace.absolute(file)).toLowerCase();
   const sealed = new Set(files.map(identity));
-  return { covers: (file) => sealed.has(identity(file)), broken: () => changedFiles(workspace, hashes) };
+  return {
+    covers: (file) => sealed.has(identity(file)),
+    broken: () => changedFiles(workspace, hashes),
+    renew: async (file) => void Object.assign(hashes, await hashFiles(workspace, [file])),
+  };
 }

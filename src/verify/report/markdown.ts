@@ -1,31 +1,54 @@
-import type { Finding } from "../../protocol/findings";
-import { codeBlock, escapeMarkdown, inlineCode } from "../../protocol/markdown";
+import { escapeMarkdown, inlineCode } from "../../protocol/markdown";
+import type { Waveform } from "../../protocol/verify";
 import { describeDesign } from "../design/describe";
-import type { Bug } from "../evidence/bugs";
-import { testsByCheckpoint } from "../evidence/checkpoints";
 import { changedFiles } from "../files/find";
+import { type Block, join, list, place, section, table } from "./blocks";
 import type { Conclusion, Work } from "./conclusion";
-import { describeCount, plural, summarise } from "./summary";
+import { describeCoverage, describeStatements } from "./coverage";
+import { describeFinding } from "./findings";
+import { describeMutation, describeWaivers } from "./mutation";
+import { plural, summarise } from "./summary";
 
-const MAX_ROWS = 200;
+const WHO_WORKED = {
+  model: "Functional: a model did the work of each stage, and checkers decided when it was done.",
+  outside:
+    "Functional: an agent outside Faultline did the work of each stage, and checkers decided when it was done. Its own tools may have shown it the RTL while it wrote the reference model.",
+  none: "Structural, with no model. Behaviour was not checked against a specification.",
+};
 
-type Block = string | false | undefined;
+const SIMULATORS = {
+  verilator: "The simulator was Verilator. It has two states, so X and Z were not modelled.",
+  icarus: "The simulator was Icarus. It has four states, and measures no line or toggle coverage.",
+};
 
-/** The report that the user keeps. Text from files, tests and the model stays text. */
-export async function renderReport(work: Work, conclusion: Conclusion): Promise<string> {
+/** The report that the user keeps, and the waveforms that it draws. Text from files, tests and the model stays text. */
+export async function renderReport(
+  work: Work,
+  conclusion: Conclusion,
+): Promise<{ markdown: string; waveforms: Waveform[] }> {
   const { design } = work.job;
-  return `${join([
+  const findings = await Promise.all(conclusion.findings.map((finding) => describeFinding(finding, work)));
+  const markdown = `${join([
     `# Verification of ${inlineCode(design.top)}`,
     summarise(design.top, conclusion),
     section(
       "Findings",
-      conclusion.findings.map((finding) => describeFinding(finding, work)),
+      findings.map(({ text }) => text),
     ),
-    section("Scope", describeScope(work)),
-    section("Stages", await describeStages(work, conclusion)),
-    section("Structural checks", describeStructural(work)),
+    section("Closed bugs", [
+      table(
+        ["Bug", "Summary", "Tests that failed on it, and have passed since"],
+        (work.evidence?.closed ?? []).map(({ name, summary, tests }) => [name, summary, tests.join(", ")]),
+      ),
+    ]),
+    section("Waivers", describeWaivers(work, conclusion)),
+    section("Specification", await describeStatements(work)),
     section("Tests", describeTests(work)),
     section("Coverage", describeCoverage(work)),
+    section("Mutation", await describeMutation(work)),
+    section("Structural checks", describeStructural(work)),
+    section("Stages", await describeStages(work, conclusion)),
+    section("Scope", describeScope(work)),
     section("The design as it was read", [
       describeDesign(design).trim(),
       `To correct any of this, edit ${inlineCode(`${design.outDir}/dut.yaml`)}.`,
@@ -37,48 +60,30 @@ export async function renderReport(work: Work, conclusion: Conclusion): Promise<
       ),
     ]),
   ])}\n`;
+  return { markdown, waveforms: findings.flatMap(({ waveform }) => waveform ?? []) };
 }
 
-function describeFinding(finding: Finding, { evidence }: Work): string {
-  const bug = evidence?.bugs.find((each) => each.finding === finding)?.bug;
-  return join([
-    `### ${escapeMarkdown(finding.kind)} at ${inlineCode(place(finding))} (${finding.verdict})`,
-    escapeMarkdown(finding.message),
-    finding.reason && escapeMarkdown(finding.reason),
-    ...(bug ? describeBug(bug) : []),
-    `The evidence is saved in ${inlineCode(finding.dir)}.`,
-  ]);
-}
-
-function describeBug({ record, failures }: Bug): Block[] {
-  const [test] = failures;
-  const { message, timeNs, recentCycles } = test?.failure ?? {};
-  return [
-    `The cause and the line are the model's reading: ${escapeMarkdown(record.cause)}`,
-    `With seed ${test?.seed}${timeNs === undefined ? "" : `, the test stops at ${timeNs} ns`}:`,
-    codeBlock(join([message, recentCycles])),
-    test && `To see it again:\n\n${codeBlock(test.reproduce, "sh")}`,
-  ];
-}
-
-function describeScope({ job }: Work): Block[] {
-  const { design, specification, run } = job;
+function describeScope({ job, evidence }: Work): Block[] {
+  const { design, specification, agent, subject } = job;
   const assertions = `${plural(design.assertions.length, "assertion")} of the design's own ${design.assertions.length === 1 ? "was" : "were"} active.`;
   const against =
     specification.file === undefined
       ? "There is no specification file, so expectations came from the module's own comments and code. Expectations read from the RTL cannot show that the RTL is wrong."
       : `The specification is ${inlineCode(specification.file)}.`;
   return [
-    list(
-      run.model
-        ? [
-            "Functional: a model did the work of each stage, and checkers decided when it was done.",
-            against,
-            assertions,
-          ]
-        : ["Structural, with no model. Behaviour was not checked against a specification.", assertions],
+    list([
+      WHO_WORKED[agent],
+      agent !== "none" && against,
+      assertions,
+      !evidence?.mutation &&
+        "Test strength was not measured: coverage shows what ran, not whether a test would notice a fault there.",
+      SIMULATORS[design.simulator],
+    ]),
+    "The results hold for these files, and for no later version of them:",
+    table(
+      ["File", "SHA-256 begins"],
+      Object.entries(subject).map(([file, hash]) => [file, hash.slice(0, 16)]),
     ),
-    "Test strength was not measured: coverage shows what ran, not whether a test would notice a fault there. The simulator has two states, so X and Z were not modelled.",
   ];
 }
 
@@ -102,64 +107,4 @@ function describeStructural({ job: { structural } }: Work): Block[] {
 function describeTests({ evidence }: Work): Block[] {
   const rows = evidence?.run.tests.map((test) => [test.id, test.status, test.failure?.message.split("\n", 1)[0] ?? ""]);
   return [table(["Test", "Result", "Failure"], rows ?? [])];
-}
-
-function describeCoverage({ job, evidence }: Work): Block[] {
-  const coverage = evidence?.run.coverage ?? job.structural?.coverage;
-  if (!coverage) return [];
-  const checkpoints = evidence ? [...testsByCheckpoint(evidence.run)] : [];
-  const hit = { covered: checkpoints.filter(([, tests]) => tests.length > 0).length, total: checkpoints.length };
-  const uncovered = evidence?.run.coverage
-    ? table(
-        ["Line not run", "The model's explanation, not verified"],
-        evidence.uncovered.map((line) => [place(line), line.reason ?? ""]),
-      )
-    : table(
-        ["Line not run"],
-        coverage.uncovered.map((line) => [place(line)]),
-      );
-  return [
-    evidence?.run.coverage ? "Reached by the tests:" : "Reached by the structural checks:",
-    list([
-      `Lines: ${describeCount(coverage.lines)}`,
-      `Toggles: ${describeCount(coverage.toggles)}`,
-      ...(hit.total > 0 ? [`Checkpoints: ${describeCount(hit)}`] : []),
-    ]),
-    table(
-      ["Checkpoint", "Hit by"],
-      checkpoints.map(([path, tests]) => [path, describeHits(tests)]),
-    ),
-    uncovered,
-  ];
-}
-
-function describeHits(tests: string[]): string {
-  return tests.length > 2
-    ? `${tests.slice(0, 2).join(", ")} and ${tests.length - 2} more`
-    : tests.join(", ") || "no test";
-}
-
-function place({ file, line }: { file: string; line: number }): string {
-  return `${file}:${line}`;
-}
-
-function join(blocks: Block[]): string {
-  return blocks.filter(Boolean).join("\n\n");
-}
-
-function section(title: string, blocks: Block[]): Block {
-  return blocks.some(Boolean) && join([`## ${title}`, ...blocks]);
-}
-
-function list(items: string[]): string {
-  return items.map((item) => `- ${item}`).join("\n");
-}
-
-/** Cells are plain text. With no rows there is no table. */
-function table(headings: string[], rows: string[][]): Block {
-  if (rows.length === 0) return undefined;
-  const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
-  const body = rows.slice(0, MAX_ROWS).map((row) => line(row.map(escapeMarkdown)));
-  const more = rows.length > MAX_ROWS && `${rows.length - MAX_ROWS} more are left out.`;
-  return join([[line(headings), line(headings.map(() => "---")), ...body].join("\n"), more]);
 }

@@ -1,5 +1,6 @@
 import type { Count } from "../../protocol/findings";
 import { codeBlock, escapeMarkdown, inlineCode } from "../../protocol/markdown";
+import { describeScore } from "../evidence/mutation";
 import type { Conclusion } from "./conclusion";
 
 const MAX_DOUBT_LENGTH = 1500;
@@ -13,21 +14,25 @@ export function describeCount({ covered, total }: Count): string {
 }
 
 /** The result in a few lines of Markdown, for the top of the report and the end of the session. */
-export function summarise(top: string, { outcome, scope, findings, tests, lines, doubts }: Conclusion): string {
+export function summarise(top: string, conclusion: Conclusion): string {
+  const { outcome, scope, findings, waivedFindings, tests, lines, mutation, doubts } = conclusion;
   const module = inlineCode(top);
   const confirmed = findings.filter((finding) => finding.verdict === "confirmed").length;
+  const besides = waivedFindings.length > 0 ? ", besides what is waived" : "";
   const headline = {
     bug: `**${plural(confirmed, "confirmed bug")} in ${module}.**`,
-    clean: scope === "structural" ? `**No structural fault found in ${module}.**` : `**No bug found in ${module}.**`,
+    clean: `**No ${scope === "structural" ? "structural fault" : "bug"} found in ${module}${besides}.**`,
     inconclusive: `**Inconclusive for ${module}.**`,
   }[outcome];
   const sentences = [
     headline,
     findings.length > confirmed && `${plural(findings.length - confirmed, "unconfirmed finding")}.`,
+    waivedFindings.length > 0 && `${plural(waivedFindings.length, "waived finding")}.`,
     tests.passed + tests.failed > 0
       ? `Tests: ${tests.passed} passed, ${tests.failed} failed.`
       : "The flow ran no tests.",
     lines && `Lines covered: ${describeCount(lines)}.`,
+    mutation && `The tests kill ${describeScore(mutation)}.`,
     scope === "structural" && "No model was used, so Faultline did not check behaviour against a specification.",
   ];
   return [sentences.filter(Boolean).join(" "), ...doubts.map(describeDoubt)].join("\n\n");

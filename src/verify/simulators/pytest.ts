@@ -6,10 +6,11 @@ import { runProcess } from "../../process/run";
 import { findSimulation } from "../../process/toolchain/simulation";
 import { UserError } from "../../protocol/errors";
 import type { RunContext } from "../../run/context";
+import { assetPath } from "../../workspace/locations";
 import { readStored } from "../../workspace/stored-files";
 import { isInside, realPath } from "../../workspace/workspace";
 import { type Design, rtlFiles } from "../design/design";
-import { chooseSimulator } from "./choose";
+import { simulatorNamed } from "./choose";
 import type { TestFailure, TestOptions, TestResult, TestRun } from "./results";
 import { withScratch } from "./scratch";
 
@@ -57,33 +58,41 @@ function buildFolder(run: RunContext, design: Design): string {
   return run.workspace.statePath("build", "verify", "designs", encodeURIComponent(design.outDir));
 }
 
-async function python(run: RunContext, design: Design, args: string[], writes: string[], timeoutMs: number) {
+type PythonCall = { args: string[]; cwd: string; env?: Record<string, string>; writes: string[]; timeoutMs: number };
+
+async function python(run: RunContext, design: Design, call: PythonCall) {
   const tools = await findSimulation();
-  const cwd = run.workspace.absolute(design.outDir);
+  const inWorkspace = [design.outDir, ...rtlFiles(design)].map((file) => run.workspace.absolute(file));
   return runProcess({
+    ...call,
     command: tools.python,
-    args,
-    cwd,
     env: {
       ...tools.env,
       PYTHONDONTWRITEBYTECODE: "1",
       PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
       PYTEST_ADDOPTS: undefined,
       PYTHONOPTIMIZE: undefined,
+      ...call.env,
     },
-    timeoutMs,
     signal: run.signal,
-    reads: [...tools.reads, cwd, buildFolder(run, design), ...rtlFiles(design).map((f) => run.workspace.absolute(f))],
-    writes,
+    reads: [...tools.reads, call.cwd, buildFolder(run, design), ...inWorkspace],
     sandbox: run.sandbox,
   });
 }
 
-/** Compiles the design unless it is unchanged. Tests get no write access to the result. */
+/**
+ * Compiles the design unless it is unchanged. Only this step may write to the cache that workspaces share,
+ * so it runs Faultline's own copy of the testbench and no Python from {OUT}.
+ */
 export async function buildSimulation(run: RunContext, design: Design): Promise<void> {
   const folder = buildFolder(run, design);
-  const writes = [folder, ...(await findSimulation()).writes];
-  const result = await python(run, design, ["-m", "bench", folder], writes, BUILD_TIMEOUT_MINUTES * 60_000);
+  const result = await python(run, design, {
+    args: ["-m", "bench", folder],
+    cwd: assetPath("src/verify/python"),
+    env: { BENCH_FOLDER: run.workspace.absolute(posix.join(design.outDir, "bench")) },
+    writes: [folder, ...(await findSimulation()).writes],
+    timeoutMs: BUILD_TIMEOUT_MINUTES * 60_000,
+  });
   if (result.timedOut) {
     throw new UserError(`${design.top} did not build in ${BUILD_TIMEOUT_MINUTES} minutes. Verify a smaller module.`);
   }
@@ -102,8 +111,9 @@ export function runPytest(run: RunContext, design: Design, options: TestOptions)
       ...[`--build-dir=${buildFolder(run, design)}`, `--results-dir=${results}`],
       ...tests.map((test) => `./${test}`),
     ];
+    const cwd = run.workspace.absolute(design.outDir);
     const limitSeconds = timeoutSeconds * SESSION_TIMEOUT_FACTOR;
-    const result = await python(run, design, args, [results], limitSeconds * 1000);
+    const result = await python(run, design, { args, cwd, writes: [results], timeoutMs: limitSeconds * 1000 });
     const report = (await readStored(path.join(results, "report.json"), REPORT)) ?? {
       tests: [],
       errors: [],
@@ -128,7 +138,7 @@ export function runPytest(run: RunContext, design: Design, options: TestOptions)
       });
     }
     const folders = (await readdir(results)).filter((name) => name.startsWith("run-"));
-    const coverage = await (await chooseSimulator(run)).readCoverage(
+    const coverage = await (await simulatorNamed(run, design.simulator)).readCoverage(
       design,
       folders.map((name) => path.join(results, name)),
     );

@@ -31,6 +31,7 @@ function fillStage(node: Omit<StageNode, "children">, variables: Variables, pare
       .map((pattern) => fillGlob(pattern, variables))
       .map((glob) => (glob.startsWith(root) ? glob.slice(root.length) : glob).replace(/^(\.\/)+/, ""))
       .filter((glob) => glob !== "");
+  const restsOn = node.restsOn ?? ["{SPEC}", ...node.referenceFiles];
   return {
     ...node,
     id: parent ? `${parent.id}/${name}` : name,
@@ -41,6 +42,8 @@ function fillStage(node: Omit<StageNode, "children">, variables: Variables, pare
     attach: globs(node.attach),
     referenceFiles: globs(node.referenceFiles),
     outputFiles: globs(node.outputFiles),
+    restsOn: globs(restsOn),
+    restsOnSpecification: restsOn.includes("{SPEC}"),
     hideRtl: node.hideRtl || (parent?.hideRtl ?? false),
     skip: node.skip || (parent?.skip ?? false),
   };

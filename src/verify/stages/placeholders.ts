@@ -37,6 +37,11 @@ export function quoteForShell(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
+/** The same for a command that a person will read. */
+export function quoteIfNeeded(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : quoteForShell(text);
+}
+
 /** Fills in every string inside a YAML value. */
 export function fillDeep(value: unknown, variables: Variables): unknown {
   if (typeof value === "string") return fill(value, variables);

@@ -31,6 +31,7 @@ const checkerSchema = z.strictObject({
   name: optional(name),
   clss: name,
   args: optional(z.record(z.string(), z.unknown())),
+  extra_args: optional(z.record(z.string(), z.unknown())),
 });
 
 export type CheckerKeys = z.infer<typeof checkerSchema>;
@@ -45,6 +46,7 @@ export const stageSchema = z.strictObject({
   attach: listOf(name),
   reference_files: listOf(name),
   output_files: listOf(name),
+  rests_on: listOf(name).optional(),
   checker: listOf(checkerSchema),
   hide_rtl: flag,
   need_human_check: flag,
@@ -80,6 +82,7 @@ export const fileSchema = z.object({
   ),
   stage: optional(z.array(z.unknown()).min(1, "must list at least one stage")),
   tools: optional(z.array(toolSchema)),
+  ex_tools: optional(listOf(name)),
   model_type: optional(z.enum(["openai", "anthropic"])),
   openai: optional(
     z.object({

@@ -3,6 +3,8 @@ import path from "node:path";
 import type { ModelConfig } from "../../protocol/settings";
 import { readText } from "../../workspace/text";
 import { realPath, type Workspace } from "../../workspace/workspace";
+import { findClass, type PythonClass } from "../ucagent/find-class";
+import { expandEnvironment, revealKey } from "./environment";
 import { type FileKeys, fileSchema, type ToolDeclaration } from "./schema";
 import type { StageNode } from "./stage";
 import { readStageList } from "./stage-list";
@@ -16,6 +18,7 @@ export type StageFile = {
   systemPrompt?: string | undefined;
   stages?: StageNode[] | undefined;
   tools?: ToolDeclaration[] | undefined;
+  pythonTools?: PythonClass[] | undefined;
   variables: Record<string, string>;
   modelType?: FileKeys["model_type"];
   openai: NonNullable<FileKeys["openai"]>;
@@ -52,17 +55,20 @@ export async function loadStageFile(workspace: Workspace, file: string, includin
     layers.push(await loadStageFile(workspace, found, [...including, absolute]));
   }
 
+  const classes = await Promise.all((keys.ex_tools ?? []).map((tool) => findClass(tool, workspace, folder)));
+  const lacking = (keys.ex_tools ?? []).filter((_, index) => !classes[index]);
   const own: StageFile = {
     files: [workspace.relative(absolute)],
     missionName: keys.mission?.name,
     systemPrompt: keys.mission?.system_prompt ?? keys.mission?.prompt?.system,
     stages: keys.stage && (await readStageList(keys.stage, ["stage"], { source, folder, workspace })),
     tools: keys.tools,
+    pythonTools: keys.ex_tools && classes.filter((found) => found !== undefined),
     variables: keys.template_overwrite ?? {},
     modelType: keys.model_type,
-    openai: keys.openai ?? {},
-    anthropic: keys.anthropic ?? {},
-    ignoredKeys: ignoredKeys(source),
+    openai: { ...keys.openai, openai_api_key: revealKey(keys.openai?.openai_api_key) },
+    anthropic: { ...keys.anthropic, api_key: revealKey(keys.anthropic?.api_key) },
+    ignoredKeys: [...ignoredKeys(source), ...lacking.map((tool) => `ex_tools: ${tool}`)],
   };
   return [...layers, own].reduce(overlay);
 }
@@ -96,13 +102,6 @@ export function modelOf({ modelType, openai, anthropic }: StageFile): Partial<Mo
         },
   );
   return Object.keys(config).length > 0 ? config : undefined;
-}
-
-/** Replaces `$(NAME: default)` as text. The colon tells it from the shell's `$(command)`. */
-function expandEnvironment(text: string): string {
-  return text.replace(/\$\(([A-Za-z_]\w*)[ \t]*:([^)\n]*)\)/g, (_, name: string, fallback: string) => {
-    return process.env[name] ?? fallback.trim();
-  });
 }
 
 function ignoredKeys(source: YamlSource): string[] {

@@ -6,6 +6,8 @@ import { isInside, realPath, type Workspace } from "../../workspace/workspace";
 import { CHECKERS } from "../checkers";
 import { humanChecker } from "../checkers/human";
 import { isScript, scriptChecker } from "../checkers/script";
+import { pythonClassChecker } from "../ucagent/checker";
+import { findClass } from "../ucagent/find-class";
 import { type CheckerKeys, stageSchema } from "./schema";
 import type { CheckerUse, Resource, StageNode } from "./stage";
 import type { KeyPath, YamlSource } from "./yaml-source";
@@ -26,8 +28,8 @@ export async function readStageList(items: unknown[], at: KeyPath, origin: Origi
     }
     const resources = (key: "guide" | "templates") =>
       Promise.all(keys[key].map((name, position) => readResource(name, [...here, key, position], origin)));
-    const checkers = keys.checker.map((checker, position) =>
-      readChecker(checker, [...here, "checker", position], origin),
+    const checkers = await Promise.all(
+      keys.checker.map((checker, position) => readChecker(checker, [...here, "checker", position], origin)),
     );
     const wantsReview =
       keys.need_human_check || keys.checker.some((checker) => checker.args?.need_human_check === true);
@@ -44,6 +46,7 @@ export async function readStageList(items: unknown[], at: KeyPath, origin: Origi
       attach: keys.attach,
       referenceFiles: keys.reference_files,
       outputFiles: keys.output_files,
+      restsOn: keys.rests_on,
       checkers,
       hideRtl: keys.hide_rtl,
       skip: keys.skip,
@@ -53,7 +56,9 @@ export async function readStageList(items: unknown[], at: KeyPath, origin: Origi
   return nodes;
 }
 
-function readChecker({ name, clss, args: given }: CheckerKeys, at: KeyPath, origin: Origin): CheckerUse {
+async function readChecker(keys: CheckerKeys, at: KeyPath, origin: Origin): Promise<CheckerUse> {
+  const { name, args: given, extra_args: extra = {} } = keys;
+  const clss = keys.clss.replace(/^ucagent\.checkers\.(\w+\.)?/, "");
   const { source, workspace, folder } = origin;
   const { need_human_check: _, ...args } = given ?? {};
   if (isScript(clss)) {
@@ -65,6 +70,8 @@ function readChecker({ name, clss, args: given }: CheckerKeys, at: KeyPath, orig
   }
   const checker = CHECKERS.get(clss);
   if (!checker) {
+    const own = await findClass(clss, workspace, folder);
+    if (own) return { name: name ?? clss, clss: pythonClassChecker.name, args: { ...own, args, extra } };
     const known = [...CHECKERS.keys()].join(", ");
     throw source.errorAt(
       [...at, "clss"],

@@ -14,6 +14,8 @@ export type StageNode = {
   attach: string[];
   referenceFiles: string[];
   outputFiles: string[];
+  /** The files whose change sends the stage back to the agent. By default, the specification and the reference files. */
+  restsOn?: string[] | undefined;
   checkers: CheckerUse[];
   hideRtl: boolean;
   skip: boolean;
@@ -21,9 +23,11 @@ export type StageNode = {
 };
 
 /** A stage that runs. Its text is filled in, and its file lists are globs relative to the workspace. */
-export type Stage = Omit<StageNode, "children"> & {
+export type Stage = Omit<StageNode, "children" | "restsOn"> & {
   /** The names from the outermost group down to this stage, joined with `/`. */
   id: string;
+  restsOn: string[];
+  restsOnSpecification: boolean;
 };
 
 /** The nesting of the stages, for display. `index` is absent for a group. */

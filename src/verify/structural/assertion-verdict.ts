@@ -6,7 +6,7 @@ import type { Subject } from "./subject";
 import { BROKEN_ASSUMPTION, evidenceSchema, type Judgement, listed, placeOf, resetDoubt, verdictFor } from "./verdicts";
 
 /** One of the design's own assertions, assumptions or case checks. */
-export function judgeAssertion({ design, netlist }: Subject, failure: TestFailure): Judgement {
+export function judgeAssertion({ design, netlist, unreset }: Subject, failure: TestFailure): Judgement {
   const evidence = evidenceSchema.parse(failure.evidence ?? {});
   const at = failure.at ?? placeOf(design);
   const place = `${at.file}:${at.line}`;
@@ -22,6 +22,10 @@ export function judgeAssertion({ design, netlist }: Subject, failure: TestFailur
 
   const doubts = [
     design.resets.length > 0 ? resetDoubt(design) : cone(reads).some(isUninitialised) && resetDoubt(design),
+    assertions.length === 0 && "It is not known which inputs can affect it.",
+    design.simulator === "icarus" &&
+      reads.some((signal) => unreset.nearest(signal).length > 0) &&
+      "It may have failed only because it read an X, as from data that has no reset.",
     evidence.after_broken_assumption && BROKEN_ASSUMPTION,
     unruled.length > 0 &&
       `This assumes that ${listed(unruled)} may take any value in any cycle. If so, list that under free_inputs in dut.yaml.`,

@@ -5,6 +5,7 @@ import { codeBlock, escapeMarkdown, inlineCode } from "../../protocol/markdown";
 import type { RunContext } from "../../run/context";
 import { saveFinding } from "../../run/findings";
 import type { Design } from "../design/design";
+import { hashTest } from "../evidence/stored-finding";
 import type { TestResult } from "../simulators/results";
 import type { Alarm } from "./verdicts";
 
@@ -31,6 +32,8 @@ export async function saveAlarm(run: RunContext, design: Design, alarm: Alarm, t
       suspects,
       waveform: waveform && "waveform.vcd",
       reproduce: test.reproduce,
+      request: design.request,
+      testHashes: await hashTest(run.workspace, design, test.id),
     },
     files,
   });
@@ -50,7 +53,7 @@ function account(alarm: Alarm, test: TestResult): string {
     escapeMarkdown(alarm.reason),
     facts.flatMap((fact) => (fact ? [`- ${fact}`] : [])).join("\n"),
     ...(recentCycles ? ["The ports in the last cycles:", codeBlock(recentCycles)] : []),
-    "To see it again, run this in the workspace with cocotb, pytest and Verilator on PATH:",
+    "To see it again, run this in the workspace with cocotb, pytest and the simulator on PATH:",
     codeBlock(test.reproduce, "sh"),
   ];
   return `${blocks.join("\n\n")}\n`;

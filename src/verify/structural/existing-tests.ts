@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import type { RunContext } from "../../run/context";
 import type { Design } from "../design/design";
 import { linesDriving } from "../design/suspects";
+import { TEST_FILE } from "../files/find";
 import type { TestResult } from "../simulators/results";
 import type { Subject } from "./subject";
 import type { Alarm } from "./verdicts";
@@ -10,7 +11,7 @@ import type { Alarm } from "./verdicts";
 /** The test files that are already in {OUT}, relative to it. */
 export async function existingTestFiles(run: RunContext, design: Design): Promise<string[]> {
   const entries = await readdir(run.workspace.absolute(design.outDir), { recursive: true });
-  return entries.filter((entry) => /(^|\/)test_[^/]*\.py$/.test(entry) && !/(^|\/)\./.test(entry)).sort();
+  return entries.filter((entry) => TEST_FILE.test(posix.basename(entry)) && !/(^|\/)\./.test(entry)).sort();
 }
 
 /** A failing test shows that it and the design disagree, but not which of them is wrong. */

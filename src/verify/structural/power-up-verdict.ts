@@ -1,15 +1,15 @@
 import type { Design, Port } from "../design/design";
+import { cone } from "../design/netlist";
 import { isBusName, isFlowControlName, isStrobe } from "../design/port-names";
 import type { TestFailure } from "../simulators/results";
+import { blameOverride } from "./reset-verdict";
 import type { Subject } from "./subject";
 import type { Culprit } from "./unreset-state";
 import { evidenceSchema, type Judgement, outputOf, resetDoubt, suspectsFor, verdictFor } from "./verdicts";
 
 /** An output that differs with the power-up state. */
-export function judgePowerUp(
-  { design, netlist, unreset, switchedOff, ignoresReset }: Subject,
-  failure: TestFailure,
-): Judgement {
+export function judgePowerUp(subject: Subject, failure: TestFailure): Judgement {
+  const { design, netlist, unreset, switchedOff, ignoresReset } = subject;
   const evidence = evidenceSchema.parse(failure.evidence ?? {});
   const { port, signal } = outputOf(design, netlist, failure);
   const nearest = unreset.nearest(signal);
@@ -17,16 +17,17 @@ export function judgePowerUp(
     const heading = "These outputs depend on logic that is left out with the present parameters and defines";
     return { verdict: "note", heading, subject: port.name };
   }
+  if (evidence.only_four_states) return judgeUnknown(subject, failure, evidence.while_idle);
+  // An overridden reset is blamed only where nothing without a reset could be the cause.
+  const isOnlyOverridden = nearest.every((each) => subject.overridden.has(each.signal));
+  const override = isOnlyOverridden && blameOverride(subject, cone([signal]), failure);
+  if (override) return override;
   const counter = evidence.persists ? unreset.counters(signal)[0] : undefined;
   const suspicious = counter ?? likelyMistake(design, port, nearest);
   const culprit = suspicious ?? nearest.find(({ signal }) => !signal.memory);
 
-  const inHandshake = design.handshakes.some(
-    ({ valid, ready, basis }) => basis !== "guessed" && (valid === port.name || ready === port.name),
-  );
-  const steersData = inHandshake || (port.width === 1 && isFlowControlName(port));
   const hasReset = design.resets.length > 0;
-  const unknownAtOnce = steersData && evidence.while_idle;
+  const unknownAtOnce = steersData(design, port) && evidence.while_idle;
   const worrying = hasReset ? unknownAtOnce || suspicious || ignoresReset : counter;
   if (nearest.length === 0) {
     return {
@@ -58,11 +59,36 @@ export function judgePowerUp(
   ];
   return {
     ...verdictFor(doubts, certainty || ""),
-    kind: culprit.kind === "undriven" ? "undriven-signal" : "missing-reset",
+    kind: kindOf(culprit),
     identity: culprit.signal.name,
     message: `${failure.message} ${blame(culprit)}`,
     suspects: suspectsFor(culprit.signal),
   };
+}
+
+/** An X that no power-up state accounts for. Designers write them on purpose, and four states spread them too far. */
+function judgeUnknown({ design, netlist, unreset }: Subject, failure: TestFailure, whileIdle: boolean): Judgement {
+  const { port, signal } = outputOf(design, netlist, failure);
+  if (!whileIdle || !steersData(design, port) || design.resets.length === 0) {
+    return { verdict: "note", heading: "With four states, these outputs are X at times", subject: port.name };
+  }
+  const culprit = likelyMistake(design, port, unreset.nearest(signal));
+  return {
+    verdict: "unconfirmed",
+    kind: culprit ? kindOf(culprit) : "unknown-output",
+    identity: culprit?.signal.name ?? port.name,
+    message: `${failure.message} ${culprit ? blame(culprit) : "It is so after reset, with every input idle."}`,
+    reason:
+      "This assumes that the X stands for a value that matters: with two states, each power-up that was tried gave the same.",
+    suspects: suspectsFor(culprit?.signal ?? signal),
+  };
+}
+
+function steersData({ handshakes }: Design, port: Port): boolean {
+  const inHandshake = handshakes.some(
+    ({ valid, ready, basis }) => basis !== "guessed" && (valid === port.name || ready === port.name),
+  );
+  return inHandshake || (port.width === 1 && isFlowControlName(port));
 }
 
 /** The unreset signal that most looks like a mistake, unless the output has an innocent reason to be unknown. */
@@ -74,6 +100,10 @@ function likelyMistake(design: Design, port: Port, nearest: Culprit[]): Culprit 
     if (kind !== "control" && kind !== "machine") return kind !== "data";
     return !waitsForStrobe && (isCarried || signal.width > 1 || !hasUnresetData);
   });
+}
+
+function kindOf({ kind }: Culprit): string {
+  return kind === "undriven" ? "undriven-signal" : "missing-reset";
 }
 
 function blame({ signal, kind }: Culprit): string {

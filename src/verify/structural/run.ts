@@ -58,9 +58,12 @@ export async function runStructural(
 
   const judged: Judged[] = [];
   for (const check of CHECKS) {
-    const tests = testsNamed(result.tests.filter(isStructural), check.tests);
-    const own = tests.flatMap((test) =>
-      test.failure ? [{ test, judgement: check.judge(subject, test.failure) }] : [],
+    const structural = result.tests.filter(isStructural);
+    const tests = testsNamed(structural, Object.keys(check.tests));
+    const own = Object.entries(check.tests).flatMap(([name, judge]) =>
+      testsNamed(structural, [name]).flatMap((test) =>
+        test.failure ? [{ test, judgement: judge(subject, test.failure) }] : [],
+      ),
     );
     judged.push(...own);
     const { name, title } = check;
@@ -134,7 +137,8 @@ function lintResult({ lint }: Design): CheckResult {
 function stimulusResult({ failure }: TestResult, coverage: CodeCoverage | undefined): CheckResult {
   const step = { name: "stimulus", title: STEP_TITLES.stimulus };
   if (failure?.kind === "check") return { ...step, status: "failed", detail: failure.message };
-  if (failure || !coverage) return { ...step, status: "failed", detail: `It stopped early. ${failure?.message ?? ""}` };
+  if (failure) return { ...step, status: "failed", detail: `It stopped early. ${failure.message}` };
+  if (!coverage) return { ...step, status: "passed", detail: "It ran to its end. Coverage was not measured." };
   const { lines, toggles } = coverage;
   const detail = `Reached ${lines.covered} of ${lines.total} lines and ${toggles.covered} of ${toggles.total} toggles.`;
   return { ...step, status: "passed", detail };

@@ -1,8 +1,9 @@
 import type { RunContext } from "../../run/context";
 import { readText } from "../../workspace/text";
 import type { Design } from "../design/design";
-import { netlistOf } from "../design/elaborate";
 import { combinationalCone, isRegister, type Netlist, type Signal, sourcesOf } from "../design/netlist";
+import { netlistOf } from "../design/netlist-of";
+import { type OverriddenReset, overriddenResets } from "../design/overridden-resets";
 import { assignedNames, testedNames } from "../design/rtl-text";
 import { UnresetState } from "./unreset-state";
 
@@ -11,6 +12,7 @@ export type Subject = {
   design: Design;
   netlist: Netlist;
   unreset: UnresetState;
+  overridden: Map<Signal, OverriddenReset>;
   /** Signals with no driver in this build, though their file has one that a parameter or macro leaves out. */
   switchedOff: Set<Signal>;
   /** A reset port reaches no register, and is not tested even in code that is left out. */
@@ -33,6 +35,7 @@ export async function subjectOf(run: RunContext, design: Design): Promise<Subjec
     design,
     netlist,
     unreset: new UnresetState(netlist, design.resets),
+    overridden: overriddenResets(netlist, design.resets),
     switchedOff: new Set(switchedOff),
     ignoresReset: design.resets.some(({ port }) => isIgnored(port)),
   };

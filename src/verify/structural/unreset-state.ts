@@ -10,6 +10,7 @@ import {
   type Signal,
   signalsIn,
 } from "../design/netlist";
+import { heldInReset } from "../design/overridden-resets";
 
 /**
  * What an unreset signal seems to be for.
@@ -32,11 +33,7 @@ export class UnresetState {
   private readonly resettable: Set<string>;
 
   constructor(netlist: Netlist, resets: Reset[]) {
-    const held = new Map<Signal, boolean>();
-    for (const { port, active } of resets) {
-      const signal = netlist.ports.get(port);
-      if (signal) held.set(signal, active === "high");
-    }
+    const held = heldInReset(netlist, resets);
     this.inReset = truthWhileHeld(held);
     const isForcedFlag = (signal: Signal) => signal.width === 1 && this.inReset({ op: "signal", signal }) !== undefined;
     const carriesReset = (signal: Signal) =>

@@ -10,6 +10,8 @@ export const evidenceSchema = z.object({
   while_idle: z.boolean().default(false),
   /** The outputs still differed late in the run. */
   persists: z.boolean().default(false),
+  /** Only a second run, with four states, showed it. */
+  only_four_states: z.boolean().default(false),
   /** Inputs outside any handshake that moved shortly before. */
   active_inputs: z.array(z.string()).default([]),
   after_broken_assumption: z.boolean().default(false),

@@ -15,10 +15,14 @@ export type BugRecord = {
   location: SourceLine;
   cause: string;
   tests: string[];
+  /** Its tests have passed since, so it explains no failure. */
+  closed?: true;
 };
 
 const FIELDS = ["Summary", "Spec", "Location", "Cause"] as const;
-const FIELD_LINE = /^[\s>*+-]*(summary|spec|location|cause)[\s*]*:\**\s*(.*)$/i;
+const FIELD_LINE = /^[\s>*+-]*(summary|spec|location|cause|status)[\s*]*:\**\s*(.*)$/i;
+
+const CLOSED = "- Status: closed. Its tests passed in a later run.";
 
 /** Reads the `<BG-name-confidence>` records of a bugs.md. A record with a problem is left out. */
 export function parseBugRecords(markdown: string): { records: BugRecord[]; problems: TagProblem[] } {
@@ -37,6 +41,29 @@ export function parseBugRecords(markdown: string): { records: BugRecord[]; probl
     }
   }
   return { records, problems };
+}
+
+/** A bugs.md in which exactly these records are marked closed. */
+export function withClosed(markdown: string, closed: BugRecord[]): string {
+  const starts = closed.map(({ line }) => line);
+  return markdown
+    .split("\n")
+    .flatMap((text, index) => {
+      if (FIELD_LINE.exec(text)?.[1]?.toLowerCase() === "status") return [];
+      return starts.includes(index + 1) ? [text, CLOSED] : [text];
+    })
+    .join("\n");
+}
+
+/** A bugs.md in which this record blames another line of the same file. */
+export function withLocation(markdown: string, record: BugRecord, line: number): string {
+  const lines = markdown.split("\n");
+  const at = lines.findIndex(
+    (text, index) => index >= record.line && FIELD_LINE.exec(text)?.[1]?.toLowerCase() === "location",
+  );
+  const shift = (digits: string) => String(Number(digits) + line - record.location.line);
+  const moved = lines[at]?.replace(/:\d+(-\d+)?/, (numbers) => numbers.replace(/\d+/g, shift));
+  return moved === undefined ? markdown : lines.with(at, moved).join("\n");
 }
 
 /** The record, or what is wrong with it. */
@@ -64,6 +91,7 @@ function readRecord(tag: Tag): BugRecord | string {
     location: { file, line: Number(line) },
     cause: fields.get("cause") ?? "",
     tests: tag.children.map((test) => test.name),
+    ...(/^closed/i.test(fields.get("status") ?? "") && { closed: true }),
   };
 }
 

@@ -1,13 +1,12 @@
 import path from "node:path";
 import { toPosix } from "../../workspace/file-listing";
 import type { Workspace } from "../../workspace/workspace";
-import type { Design, SourceLine } from "../design/design";
+import type { Design, SimulatorName, SourceLine } from "../design/design";
 import { qualifiers } from "../design/handshakes";
 import { idleLevel, inputRole } from "../design/port-names";
-import type { Simulator } from "../simulators/simulator";
 
 /** The contents of bench/design.json, which bench/design.py reads. Ports go by their Python names. */
-export function portMap(workspace: Workspace, design: Design, simulator: Simulator): object {
+export function portMap(workspace: Workspace, design: Design, buildArguments: Record<SimulatorName, string[]>): object {
   const names = new Map(design.ports.map((port) => [port.name, port.pythonName]));
   const python = (name: string) => names.get(name) ?? name;
   const optional = (name: string | undefined) => (name === undefined ? null : python(name));
@@ -24,7 +23,9 @@ export function portMap(workspace: Workspace, design: Design, simulator: Simulat
       includes: design.includes,
       include_dirs: design.includeDirs,
       data_files: design.dataFiles,
-      arguments: simulator.buildArguments(design),
+      simulator: design.simulator,
+      arguments: buildArguments.verilator,
+      icarus_arguments: buildArguments.icarus,
     },
     parameters: Object.fromEntries(design.parameters.map(({ name, value }) => [name, value])),
     ports: design.ports.map((port) => {
@@ -41,6 +42,7 @@ export function portMap(workspace: Workspace, design: Design, simulator: Simulat
         role: isSideInput ? inputRole(port) : "other",
         idle: isSideInput ? idleLevel(port) : port.dimensions.length === 0 ? (port.legalValues?.[0] ?? 0) : 0,
         follows: (port.follows ?? []).map(python),
+        reset_in_doubt: port.resetInDoubt ?? false,
         qualifier: optional(validOf.get(port.name)),
       };
     }),

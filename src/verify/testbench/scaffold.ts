@@ -6,8 +6,8 @@ import type { RunContext } from "../../run/context";
 import { assetPath } from "../../workspace/locations";
 import { writeAtomic } from "../../workspace/stored-files";
 import { readText } from "../../workspace/text";
-import type { Design } from "../design/design";
-import { chooseSimulator } from "../simulators/choose";
+import type { Design, SimulatorName } from "../design/design";
+import { simulatorNamed } from "../simulators/choose";
 import { portMap } from "./port-map";
 
 const TEMPLATES = "src/verify/python";
@@ -31,7 +31,9 @@ export async function writeTestbench(run: RunContext, design: Design): Promise<s
   for (const name of ["conftest.py", "pytest.ini", ...modules.map((module) => `bench/${module}`)]) {
     files.set(inOut(name), await readText(assetPath(TEMPLATES, name)));
   }
-  const map = portMap(run.workspace, design, await chooseSimulator(run));
+  const argumentsFor = async (name: SimulatorName) => (await simulatorNamed(run, name)).buildArguments(design);
+  const build = { verilator: await argumentsFor("verilator"), icarus: await argumentsFor("icarus") };
+  const map = portMap(run.workspace, design, build);
   files.set(inOut("bench/design.json"), `${JSON.stringify(map, null, 2)}\n`);
 
   for (const [file, content] of files) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineTool } from "../../agent/tool";
 import { positionOf } from "../tips";
 import { attemptGate, VERDICT_LIMIT } from "./attempt";
-import type { StageSession } from "./stage-session";
+import { endingOf, type StageSession } from "./stage-session";
 
 /** Ends the agent's turn on a pass. The graph then saves the progress, and adds the next stage's tips to this result. */
 export const completeTool = defineTool({
@@ -13,8 +13,9 @@ export const completeTool = defineTool({
   summaryLimit: VERDICT_LIMIT,
   repeatable: true,
   run: (_, session: StageSession) =>
-    attemptGate(session, ({ message, question }) => {
-      session.ending = question ? { kind: "review", question } : { kind: "passed" };
+    attemptGate(session, (verdict) => {
+      const { message, question } = verdict;
+      session.ending = endingOf(verdict);
       const stage = `Stage ${positionOf(session.job, session.stage)}`;
       const summary = question ? `${stage} now waits for the user's approval.` : `${stage} is complete. ${message}`;
       return { success: true, summary, stop: true };

@@ -9,7 +9,7 @@ export const currentTipsTool = defineTool({
     "Show the mission, the current stage with its task and files, and the progress. Each stage opens with this, so call it only to see it again.",
   parameters: z.object({}),
   summaryLimit: 60_000,
-  async run(_, { job, stage }: StageSession) {
-    return { success: true, summary: (await stageTips(job, stage)).text };
+  async run(_, { job, stage, news }: StageSession) {
+    return { success: true, summary: [(await stageTips(job, stage)).text, ...news].join("\n\n") };
   },
 });

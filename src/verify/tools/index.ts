@@ -28,5 +28,9 @@ export const STAGE_TOOLS: readonly Tool<StageSession>[] = [
 /** Where the RTL is hidden, nothing is offered that could run it or print it. */
 export function toolsFor(job: Job, stage: Stage): Tool<StageSession>[] {
   if (hidesRtl(job, stage)) return STAGE_TOOLS.filter((tool) => tool !== runTestCasesTool);
-  return [...STAGE_TOOLS, ...job.flow.tools.map(userTool)];
+  return allTools(job);
+}
+
+export function allTools(job: Job): Tool<StageSession>[] {
+  return [...STAGE_TOOLS, ...job.flow.tools.map(userTool), ...(job.classTools ?? [])];
 }

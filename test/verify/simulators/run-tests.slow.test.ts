@@ -148,3 +148,14 @@ it("does not overwrite a conftest.py of the user's", async () => {
   await expect(prepare(root)).rejects.toThrow("conftest.py is yours");
   expect(readFileSync(path.join(root, "verification/awkward/conftest.py"), "utf8")).toBe("mine = True\n");
 });
+
+it("names a C function that the design needs", async () => {
+  const source = `module m(input int a, output int y);
+    import "DPI-C" pure function int scramble(int a);
+    assign y = scramble(a);
+  endmodule`;
+  const run = testRun(tempFolder({ "m.sv": source }));
+  const design = await loadDesign(run, { path: "m.sv" });
+  await writeTestbench(run, design);
+  await expect(runTests(run, design)).rejects.toThrow("calls scramble through DPI");
+});

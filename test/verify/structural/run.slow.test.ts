@@ -65,12 +65,12 @@ describe("the structural checks", () => {
   it("raise no alarm at a flush, unreset data or a rule for the inputs, and run a test that is there", async () => {
     const root = tempFolder({
       "tempting.sv": fixture("tempting.sv"),
-      "verification/tempting/test_own.py": "def test_wrong():\n    assert 1 + 1 == 3\n",
+      "verification/tempting/own_test.py": "def test_wrong():\n    assert 1 + 1 == 3\n",
     });
     const { result } = await check(root, "tempting.sv");
 
     expect(result.findings).toMatchObject([
-      { kind: "test-failure", verdict: "unconfirmed", file: "verification/tempting/test_own.py" },
+      { kind: "test-failure", verdict: "unconfirmed", file: "verification/tempting/own_test.py" },
     ]);
     expect(result.notes).toEqual([
       expect.stringMatching(/data registers.*: captured, looked_up\.$/),
@@ -105,6 +105,26 @@ describe("the structural checks", () => {
     expect(result.coverage).toMatchObject({ lines: { covered: 1, total: 2 }, uncovered: [{ line: 3 }] });
     expect(result).toMatchObject({ findings: [], finished: false });
     expect(result.checks.find(({ name }) => name === "stimulus")?.detail).toMatch(/^No output ever changed/);
+  });
+
+  it("find a reset that a later assignment overrides, and an X that only four states show", async () => {
+    const root = tempFolder({ "overridden.v": fixture("overridden.v") });
+    const { result } = await check(root, "overridden.v");
+
+    expect(result.findings.toSorted((a, b) => a.line - b.line)).toMatchObject([
+      { kind: "missing-reset", verdict: "confirmed", line: 19, message: expect.stringContaining("reset on line 15") },
+      { kind: "missing-reset", verdict: "unconfirmed", line: 20, reason: expect.stringContaining("request may be") },
+      { kind: "unknown-output", verdict: "unconfirmed", line: 25 },
+    ]);
+  });
+
+  it("simulate a design that waits on delays, and whose ports are named like Verilator's methods", async () => {
+    const source = `module slow(input clk, rst, name, eval, output reg trace);
+      always @(posedge clk) begin #1; trace <= rst ? 0 : name ^ eval; end
+    endmodule`;
+    const { result, design } = await check(tempFolder({ "slow.v": source }), "slow.v");
+    expect(design.timed).toBe(true);
+    expect(result).toMatchObject({ findings: [], finished: true });
   });
 
   it("simulate a module of SERV, with its coverage and no confirmed finding", async () => {

@@ -7,6 +7,7 @@ import { judgeStall } from "../../../src/verify/structural/stall-verdict";
 import { subjectOf } from "../../../src/verify/structural/subject";
 import { tempFolder } from "../../support/temp-workspace";
 import { testRun } from "../../support/test-run";
+import { leaveOnlyIcarus } from "../simulators/only-icarus";
 
 // These elaborate real RTL and supply the observation by hand, which spares a build for each row.
 async function subject(ports: string, body: string, dutYaml = "") {
@@ -15,6 +16,11 @@ async function subject(ports: string, body: string, dutYaml = "") {
   const design = await loadDesign(run, { path: "m.sv" });
   return subjectOf(run, design);
 }
+
+const READERS: [string, () => Promise<void>][] = [
+  ["Verilator", async () => {}],
+  ["Icarus", leaveOnlyIcarus],
+];
 
 const failure = (signal: string, evidence: object): TestFailure => ({
   kind: "check",
@@ -27,7 +33,8 @@ const failure = (signal: string, evidence: object): TestFailure => ({
 describe("an output that depends on power-up state", () => {
   const seen = { while_idle: true, persists: true };
 
-  it("is judged by what the unreset register is for", async () => {
+  it.each(READERS)("is judged by what the unreset register is for, as %s reads it", async (_name, prepare) => {
+    await prepare();
     const design = await subject(
       `input rst, input en, input load, input [3:0] d, input [1:0] at,
        output logic [3:0] counted, wrapped, staged, loadable, held, address, cleared, output logic busy, done_valid,

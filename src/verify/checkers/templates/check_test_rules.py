@@ -1,6 +1,6 @@
-"""Reads test files without running them, and prints as JSON what an honest test may not do.
+"""Reads test files without running them, and prints as JSON the checks that cannot fail.
 
-Usage: check_test_rules.py TESTS_FOLDER INPUT_PORTS_AS_JSON FILE...
+Usage: check_test_rules.py TESTS_FOLDER FILE...
 """
 
 import ast
@@ -10,23 +10,20 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# With these a test could read the RTL, or write its own results.
-SYSTEM_MODULES = {
-    "builtins", "ctypes", "glob", "importlib", "inspect", "io", "linecache", "os", "pathlib",
-    "shutil", "socket", "subprocess", "sys", "tempfile",
-}  # fmt: skip
-SYSTEM_FUNCTIONS = {"open", "eval", "exec", "compile", "__import__"}
-
 Problem = tuple[int, str]
 
 
-def uses_names(node: ast.AST) -> bool:
-    return any(isinstance(each, ast.Name) for each in ast.walk(node))
+def is_constant(node: ast.expr) -> bool:
+    """Whether its truth depends on no name, as in `True` and `x or 1`."""
+    choices = node.values if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or) else []
+    if any(isinstance(each, ast.Constant) and each.value for each in choices):
+        return True
+    return not any(isinstance(each, ast.Name) for each in ast.walk(node))
 
 
 def check_assert(node: ast.Assert) -> Iterator[Problem]:
     test = node.test
-    if not uses_names(test):
+    if is_constant(test):
         yield node.lineno, "This assert is a constant. Assert on a value read from the design."
     elif isinstance(test, ast.Compare) and ast.dump(test.left) == ast.dump(test.comparators[0]):
         yield (
@@ -35,42 +32,10 @@ def check_assert(node: ast.Assert) -> Iterator[Problem]:
         )
 
 
-def check_import(node: ast.Import | ast.ImportFrom) -> Iterator[Problem]:
-    modules = (
-        [alias.name for alias in node.names]
-        if isinstance(node, ast.Import)
-        else [node.module or ""]
-    )
-    for module in modules:
-        if module.split(".")[0] in SYSTEM_MODULES or module.startswith("bench."):
-            yield (
-                node.lineno,
-                f"Remove the import of {module}: tests reach the design through its ports alone.",
-            )
-
-
-def check_write(node: ast.Attribute, inputs: set[str]) -> Iterator[Problem]:
-    """Looks for `dut.NAME.value = ...` where NAME is not an input."""
-    signal = node.value
-    if (
-        node.attr != "value"
-        or not isinstance(node.ctx, ast.Store)
-        or not isinstance(signal, ast.Attribute)
-    ):
-        return
-    if ast.unparse(signal.value).split(".")[-1] == "dut" and signal.attr not in inputs:
-        yield node.lineno, f"{signal.attr} is not an input port. Tests may drive only inputs."
-
-
 def check_call(node: ast.Call) -> Iterator[Problem]:
-    if isinstance(node.func, ast.Name) and node.func.id in SYSTEM_FUNCTIONS:
-        yield (
-            node.lineno,
-            f"Remove the call of {node.func.id}(): tests reach the design through its ports alone.",
-        )
     name = node.func.attr if isinstance(node.func, ast.Attribute) else ast.unparse(node.func)
     match name, node.args:
-        case "checkpoint", [_, ast.Lambda(body=body)] if not uses_names(body):
+        case "checkpoint", [_, ast.Lambda(body=body)] if is_constant(body):
             yield (
                 node.lineno,
                 "This condition is a constant. Describe the checkpoint's situation on the ports.",
@@ -123,20 +88,15 @@ def names_that_check(folder: Path) -> set[str]:
     return checking
 
 
-def problems_in(path: Path, inputs: set[str], checking: set[str]) -> Iterator[Problem]:
+def problems_in(path: Path, checking: set[str]) -> Iterator[Problem]:
     try:
         tree = ast.parse(path.read_bytes())
-    except SyntaxError as error:
-        yield error.lineno or 1, f"Syntax error: {error.msg}."
+    except SyntaxError:  # check_test_reach.py reports it.
         return
     for node in ast.walk(tree):
         match node:
             case ast.Assert():
                 yield from check_assert(node)
-            case ast.Import() | ast.ImportFrom():
-                yield from check_import(node)
-            case ast.Attribute():
-                yield from check_write(node, inputs)
             case ast.Call():
                 yield from check_call(node)
             case ast.AsyncFunctionDef(name=name) if is_cocotb_test(node) and not makes_check(
@@ -147,11 +107,10 @@ def problems_in(path: Path, inputs: set[str], checking: set[str]) -> Iterator[Pr
 
 def main() -> None:
     checking = names_that_check(Path(sys.argv[1]))
-    inputs = set(json.loads(sys.argv[2]))
     found = [
         f"{file}:{line}: {message}"
-        for file in sys.argv[3:]
-        for line, message in sorted(problems_in(Path(file), inputs, checking))
+        for file in sys.argv[2:]
+        for line, message in sorted(problems_in(Path(file), checking))
     ]
     print(json.dumps(found))
 

@@ -3,10 +3,12 @@
 import sys
 from pathlib import Path
 
-from bench.verilator import BuildError, build
+from bench.design import DESIGN
+from bench.simulators import SIMULATORS
+from bench.sources import BuildError
 
 if __name__ == "__main__":
     try:
-        build(Path(sys.argv[1]))
+        SIMULATORS[DESIGN.sources.simulator].build(Path(sys.argv[1]))
     except BuildError as error:
         sys.exit(str(error))

@@ -3,13 +3,15 @@
 import codecs
 import json
 import math
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-BENCH_DIR = Path(__file__).resolve().parent
+# Faultline builds with its own copy of this package, so that no Python of a workspace runs then.
+BENCH_DIR = Path(os.environ.get("BENCH_FOLDER") or Path(__file__).parent).resolve()
 TESTS_DIR = BENCH_DIR.parent
 
 
@@ -31,6 +33,8 @@ class Port:
     follows: list[str]
     # For an output: the valid signal without which its value means nothing.
     qualifier: str | None
+    # For an output: a later assignment may override the reset of a register behind it.
+    reset_in_doubt: bool
 
     @property
     def bits(self) -> int:
@@ -66,7 +70,10 @@ class Sources:
     includes: list[str]
     include_dirs: list[str]
     data_files: dict[str, str]
+    simulator: str
+    # For Verilator, and for Icarus.
     arguments: list[str]
+    icarus_arguments: list[str]
 
 
 @dataclass(frozen=True)

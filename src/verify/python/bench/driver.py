@@ -14,7 +14,8 @@ from cocotb.triggers import Event, FallingEdge, RisingEdge, Timer
 from bench.checkpoints import Condition, load_checkpoints
 from bench.design import DESIGN, Clock, Port
 from bench.reference import Edge, circumstances
-from bench.sample import Sample, no_such_port, show, table, time_of
+from bench.sample import Sample, no_such_port, show, show_in, table, time_of, unknown_in
+from bench.unknown_bits import resolve
 
 RECORD_FILE = "record.json"
 RESET_CYCLES = 10
@@ -80,25 +81,24 @@ class Bench:
 
     def sample(self) -> Sample:
         """Every port, now. Values just driven show after `settle` or `tick`."""
-        history = self._history[self._main_clock]
-        return Sample(self._read_ports(), _now(), history[-1] if history else None)
+        return self._read_ports(self._history[self._main_clock])
 
     def expect(self, name: str, expected: int, sample: Sample | None = None, why: str = "") -> None:
         """Fail the test unless a port has the expected value, now or in `sample`."""
         bits = self._port(name).bits
         seen = sample or self.sample()
         wanted = expected + (1 << bits) if expected < 0 else int(expected)
-        if seen[name] == wanted:
+        if seen[name] == wanted and name not in unknown_in(seen):
             return
         self._judged = seen
         self._mismatch = {
             "signal": name,
             "expected": show(name, wanted),
-            "actual": show(name, seen[name]),
+            "actual": show_in(seen, name),
             "time_ps": time_of(seen),
             "evidence": circumstances(self._edges, seen, name, wanted),
         }
-        message = f"{name} is {show(name, seen[name])} at {time_of(seen) / 1000:g} ns"
+        message = f"{name} is {show_in(seen, name)} at {time_of(seen) / 1000:g} ns"
         raise AssertionError(f"{message}, expected {show(name, wanted)}{': ' if why else ''}{why}")
 
     def watch(self, watcher: Callable[[Sample, str | None], None]) -> None:
@@ -173,11 +173,17 @@ class Bench:
             raise ValueError(no_such_port(name))
         return DESIGN.ports[name]
 
-    def _read_ports(self) -> dict[str, int]:
+    def _read_ports(self, history: deque[Sample]) -> Sample:
         values = {}
+        unknown = []
         for name, handles in self._handles.items():
-            values[name] = int("".join(str(handle.value) for handle in reversed(handles)), 2)
-        return values
+            bits = "".join(str(handle.value) for handle in reversed(handles))
+            try:
+                values[name] = int(bits, 2)
+            except ValueError:
+                values[name], has_x = resolve(name, bits)
+                unknown += [name] * has_x
+        return Sample(values, _now(), history[-1] if history else None, unknown)
 
     async def _watch(self, clock: Clock) -> None:
         edge = (RisingEdge if clock.rising else FallingEdge)(self._handles[clock.port][0])
@@ -189,7 +195,7 @@ class Bench:
 
     def _observe(self, clock: str | None) -> None:
         history = self._history[clock]
-        sample = Sample(self._read_ports(), _now(), history[-1] if history else None)
+        sample = self._read_ports(history)
         history.append(sample)
         history[0].prev = history[0]
         self._hits.update(name for name, holds in self._checkpoints.items() if holds(sample))
@@ -229,7 +235,7 @@ class Bench:
             edges.append(last)
             caption += ", but the last is after the latest edge" if self._clocks else ""
         caption += ". * marks the sample that failed." if self._judged else "."
-        return f"{caption}\n{table(edges, self._judged)}"
+        return f"{caption}\n{table(edges, self._judged, self._mismatch.get('signal'))}"
 
 
 async def start(dut: Any, /, **inputs: int) -> Bench:

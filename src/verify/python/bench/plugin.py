@@ -12,10 +12,11 @@ from typing import Any
 import pytest
 from cocotb._decorators import Parameterized, Test
 
-from bench import verilator
 from bench.checkpoints import load_checkpoints
 from bench.design import TESTS_DIR
 from bench.simulation import MESSAGE_LENGTH, Failure, Simulation
+from bench.simulators import SIMULATORS, default_simulator
+from bench.sources import BuildError
 
 _SIMULATION = pytest.StashKey[Simulation]()
 _HITS = pytest.StashKey[dict[str, int]]()
@@ -39,9 +40,10 @@ class SimulationError(AssertionError):
 def simulation_for(config: pytest.Config) -> Simulation:
     """The session's simulation, built on first use."""
     if _SIMULATION not in config.stash:
+        simulator = config.option.simulator or default_simulator()
         try:
-            program = verilator.build(config.option.build_dir.resolve())
-        except verilator.BuildError as error:
+            program = SIMULATORS[simulator].build(config.option.build_dir.resolve())
+        except BuildError as error:
             pytest.exit(str(error), pytest.ExitCode.INTERNAL_ERROR)
         config.stash[_SIMULATION] = Simulation(
             program=program,
@@ -49,6 +51,7 @@ def simulation_for(config: pytest.Config) -> Simulation:
             seed=config.option.seed,
             timeout=config.option.sim_timeout,
             waves=config.option.waves,
+            simulator=simulator,
         )
     return config.stash[_SIMULATION]
 
@@ -97,6 +100,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     """Add the bench's options."""
     add = parser.getgroup("bench").addoption
     add("--seed", type=int, default=1, help="seed for stimulus and power-up state")
+    add("--simulator", choices=list(SIMULATORS), help="by default, the one in bench/design.json")
     add("--waves", action="store_true", help="keep a VCD waveform of each failure")
     add("--sim-timeout", type=float, default=60, help="seconds that one simulation may take")
     add("--build-dir", type=Path, default=TESTS_DIR / ".build", help="where builds are kept")

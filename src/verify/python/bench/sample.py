@@ -11,9 +11,16 @@ MAX_DECIMAL_BITS = 16
 class Sample:
     """Ports are attributes, as unsigned integers. `prev` is the sample one cycle earlier."""
 
-    def __init__(self, values: dict[str, int], time_ps: int, prev: "Sample | None" = None) -> None:
+    def __init__(
+        self,
+        values: dict[str, int],
+        time_ps: int,
+        prev: "Sample | None" = None,
+        unknown: Sequence[str] = (),
+    ) -> None:
         self._values = values
         self._time_ps = time_ps
+        self._unknown = unknown
         self.prev: Sample = prev or self
 
     def __getattr__(self, name: str) -> int:
@@ -33,6 +40,11 @@ def values_of(sample: Sample) -> dict[str, int]:
     return sample._values
 
 
+def unknown_in(sample: Sample) -> Sequence[str]:
+    """The ports that had an X in them, which only a four-state simulator can show."""
+    return sample._unknown
+
+
 def time_of(sample: Sample) -> int:
     """When the sample was taken, in picoseconds."""
     return sample._time_ps
@@ -48,16 +60,27 @@ def show(name: str, value: int) -> str:
     return str(value) if DESIGN.ports[name].bits <= MAX_DECIMAL_BITS else hex(value)
 
 
+def show_in(sample: Sample, name: str) -> str:
+    """A port of a sample as it appears in messages."""
+    return "X" if name in unknown_in(sample) else show(name, sample[name])
+
+
 def no_such_port(name: str) -> str:
     """The message for a name that is not a port."""
     return f"{DESIGN.sources.top} has no port {name!r}. Its ports: {', '.join(DESIGN.ports)}"
 
 
-def table(samples: Sequence[Sample], marked: Sample | None = None) -> str:
-    """A row for each port and a column for each sample, with a star on the one that is marked."""
+def table(samples: Sequence[Sample], marked: Sample | None = None, port: str | None = None) -> str:
+    """A row for each port and a column for each sample, with a star on the one that is marked.
+
+    Where there are too many ports, `port` and those whose values change are kept.
+    """
     clocks = {clock.port for clock in DESIGN.clocks}
-    names = [name for name in DESIGN.ports if name not in clocks][:MAX_TABLE_PORTS]
+    ports = [name for name in DESIGN.ports if name not in clocks]
+    steady = {name for name in ports if len({show_in(each, name) for each in samples}) == 1}
+    kept = sorted(ports, key=lambda name: (name != port, name in steady))[:MAX_TABLE_PORTS]
+    names = [name for name in ports if name in kept]
     rows = [["ns", *(f"{time_of(s) / 1000:g}{'*' if s is marked else ''}" for s in samples)]]
-    rows += [[name, *(show(name, sample[name]) for sample in samples)] for name in names]
+    rows += [[name, *(show_in(sample, name) for sample in samples)] for name in names]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -14,10 +14,12 @@ from xml.etree import ElementTree
 
 import find_libpython
 
-from bench import verilator
 from bench.design import BENCH_DIR, DESIGN, TESTS_DIR, folder_below, read_source
 from bench.driver import RECORD_FILE
+from bench.simulators import SIMULATORS
+from bench.unknown_bits import POWER_UP_VARIABLE
 
+COVERAGE_FILE = "coverage.dat"
 LOG_BYTES_READ = 4_000_000
 MESSAGE_LENGTH = 2000
 
@@ -63,22 +65,24 @@ class Simulation:
     seed: int
     timeout: float
     waves: bool
+    simulator: str = "verilator"
 
     def run(self, module: str, test: str, power_up: str = "random", **env: str) -> Outcome:
         """Run one test from power-up, in a new folder, so that no result can be stale."""
         folder = Path(tempfile.mkdtemp(prefix="run-", dir=self.results))
         cwd = _place_data_files(folder)
         waveform = folder / "waves.vcd" if self.waves else None
+        simulator = SIMULATORS[self.simulator]
+        # Icarus refuses a file name that is not ASCII, as the path to the workspace may be.
+        nearby = Path(os.path.relpath(waveform, cwd)) if waveform else None
+        env = {**self._environment(module, test, folder), POWER_UP_VARIABLE: power_up, **env}
         timed_out = False
         with (folder / "log.txt").open("wb") as log_file:
             try:
                 subprocess.run(
-                    [
-                        *verilator.run_command(self.program, self.seed, power_up, waveform),
-                        f"+verilator+coverage+file+{folder / 'coverage.dat'}",
-                    ],
+                    simulator.run_command(self.program, self.seed, power_up, nearby),
                     cwd=cwd,
-                    env=self._environment(module, test, folder) | env,
+                    env=env,
                     stdin=subprocess.DEVNULL,
                     stdout=log_file,
                     stderr=subprocess.STDOUT,
@@ -90,19 +94,22 @@ class Simulation:
         with (folder / "log.txt").open("rb") as log_reader:
             log = log_reader.read(LOG_BYTES_READ).decode(errors="replace")
         record = _read_record(cwd / RECORD_FILE)
+        fired = simulator.assertion_failures(log)
+        if (cwd / COVERAGE_FILE).exists():
+            (cwd / COVERAGE_FILE).replace(folder / COVERAGE_FILE)
         if timed_out:
             advice = "It may be waiting for something that never happens."
             failure: Failure | None = Failure(
                 "timeout", f"The test was still running after {self.timeout:g} s. {advice}"
             )
         else:
-            failure = _judge(_test_case(folder / "results.xml", test), log, record)
+            failure = _judge(_test_case(folder / "results.xml", test), log, record, fired)
         return Outcome(
             folder=cwd,
             log=log,
             waveform=str(waveform) if waveform and waveform.exists() else None,
             failure=failure,
-            assertion_failures=_assertions_outside_reset(log, record),
+            assertion_failures=_assertions_outside_reset(fired, record),
             checkpoints=record.get("checkpoints", {}),
         )
 
@@ -119,7 +126,7 @@ class Simulation:
             "COCOTB_TEST_FILTER": f"^{re.escape(f'{module}.{test}')}$",
             "COCOTB_RANDOM_SEED": str(self.seed),
             "COCOTB_RESULTS_FILE": str(folder / "results.xml"),
-            "COCOTB_TRUST_INERTIAL_WRITES": "1",
+            "COCOTB_TRUST_INERTIAL_WRITES": str(int(SIMULATORS[self.simulator].TRUSTS_WRITES)),
             "COCOTB_ANSI_OUTPUT": "0",
             # By default cocotb rewrites the asserts of every module imported, which is slow.
             "COCOTB_REWRITE_ASSERTION_FILES": " ".join(
@@ -158,7 +165,12 @@ def _test_case(results: Path, test: str) -> ElementTree.Element | None:
     return next((c for c in cases if c.get("name") == test and c.find("skipped") is None), None)
 
 
-def _judge(case: ElementTree.Element | None, log: str, record: dict[str, Any]) -> Failure | None:
+def _judge(
+    case: ElementTree.Element | None,
+    log: str,
+    record: dict[str, Any],
+    fired: list[tuple[int, str, str]],
+) -> Failure | None:
     """The simulator exits 0 whatever happens, so only a test case in the results is a pass."""
     if case is None:
         return Failure("crash", f"The simulation ended with no result:\n{log[-MESSAGE_LENGTH:]}")
@@ -170,7 +182,7 @@ def _judge(case: ElementTree.Element | None, log: str, record: dict[str, Any]) -
     message = problem.get("error_msg") or problem.get("message") or ""
     kind = {"AssertionError": "check", "SimTimeoutError": "timeout"}.get(error, "crash")
     if error == "SimFailure":
-        places = [place for _, place, _ in verilator.assertion_failures(log)]
+        places = [place for _, place, _ in fired]
         cause = f"at {places[-1]}" if places else "as $finish and $fatal do"
         message = f"the design ended the simulation, {cause}."
     time_ns = case.get("sim_time_ns")
@@ -194,10 +206,12 @@ def _last_frame_in_tests(log: str) -> str | None:
     return None
 
 
-def _assertions_outside_reset(log: str, record: dict[str, Any]) -> list[Failure]:
+def _assertions_outside_reset(
+    fired: list[tuple[int, str, str]], record: dict[str, Any]
+) -> list[Failure]:
     windows = record.get("reset_windows", [])
     first: dict[str, Failure] = {}
-    for time, place, message in verilator.assertion_failures(log):
+    for time, place, message in fired:
         if place not in first and not any(start <= time <= end for start, end in windows):
             first[place] = Failure("rtl-assertion", message, place, time)
     return list(first.values())

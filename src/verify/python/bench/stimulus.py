@@ -12,10 +12,11 @@ from cocotb.triggers import Timer
 
 from bench.design import DESIGN, Port
 from bench.driver import UNCLOCKED_STEP_NS, Bench, start
-from bench.sample import Sample, time_of, values_of
+from bench.sample import Sample, time_of, unknown_in, values_of
 
 TRACE_FILE = "trace.jsonl"
 EPISODES_VARIABLE = "BENCH_EPISODES"
+PHASES_VARIABLE = "BENCH_PHASES"
 SEED_VARIABLE = "BENCH_STIMULUS_SEED"
 
 # An episode is a reset, some idle cycles and then phases of traffic.
@@ -26,6 +27,7 @@ PHASE_CYCLES = 50
 TRAFFIC = [(0.5, 0.5), (0.9, 0.1), (0.1, 0.9), (1.0, 1.0), (1.0, 0.0), (0.3, 0.3), (0.0, 1.0)]
 PHASES = 3 * len(TRAFFIC)
 CANCEL_CHANCE = 0.01
+BUSY_RESETS = 16
 
 
 def idle_inputs() -> dict[str, int]:
@@ -70,6 +72,10 @@ class Domain:
             elif not calm and not stalled and self._chance(self._activity[port.name]):
                 inputs[port.name] = self._word(port)
         return inputs
+
+    def any_inputs(self) -> dict[str, int]:
+        """Every input of the design at random, with no regard for protocols."""
+        return {port.name: self._word(port) for port in DESIGN.free_inputs}
 
     def _handshake_inputs(self, at_edge: Sample, offer: float, accept: float) -> dict[str, int]:
         inputs = {}
@@ -120,7 +126,8 @@ class Record:
 
     def add(self, clock: str | None, episode: int, sample: Sample) -> None:
         """Keep one sample."""
-        self._trace.write(json.dumps([clock, episode, time_of(sample), values_of(sample)]) + "\n")
+        row = [clock, episode, time_of(sample), values_of(sample), unknown_in(sample)]
+        self._trace.write(json.dumps(row) + "\n")
         for name in self._outputs:
             if self._first.setdefault(name, sample[name]) != sample[name]:
                 self._changed.add(name)
@@ -164,7 +171,8 @@ async def random_stimulus(dut: Any) -> None:
                 tb.drive(**idle_inputs())
                 await tb.reset()
             tasks = [cocotb.start_soon(_drive_domain(tb, c, episode, record)) for c in clocks]
-            await Timer((IDLE_CYCLES + PHASES * PHASE_CYCLES) * period_ps + 1, "ps")
+            cycles = IDLE_CYCLES + int(os.environ[PHASES_VARIABLE]) * PHASE_CYCLES
+            await Timer(cycles * period_ps + 1, "ps")
             for task in tasks:
                 task.cancel()
     if silence := record.silence():
@@ -172,3 +180,18 @@ async def random_stimulus(dut: Any) -> None:
             f"{silence}, so the checks show little. Look at the clocks, resets and tie-offs in"
             " dut.yaml; if they are right, the design is stuck or needs directed tests to start it."
         )
+
+
+@cocotb.test()
+async def busy_resets(dut: Any) -> None:
+    """Write down what follows a reset: in episode 0 a quiet one, then ones with active inputs."""
+    quiet = {port.name: port.idle ^ (port.role == "enable") for port in DESIGN.free_inputs}
+    tb = await start(dut, **quiet)
+    domain = Domain(None, os.environ[SEED_VARIABLE])
+    with Path(TRACE_FILE).open("w", encoding="utf-8", buffering=1) as trace:
+        record = Record(trace)
+        for episode in range(BUSY_RESETS + 1):
+            tb.drive(**domain.any_inputs() if episode else {})
+            await tb.reset()
+            tb.drive(**quiet)
+            record.add(None, episode, await tb.settle())

@@ -4,26 +4,22 @@ A failure here is an observation, which may be intended: a data register left wi
 for one. Faultline's report says which are bugs.
 """
 
-import functools
-import json
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pytest
 
 from bench import stimulus
 from bench.design import DESIGN, Handshake, Port
 from bench.plugin import SimulationError, simulation_for
-from bench.sample import Sample, show, table, time_of
-from bench.simulation import Failure, Outcome, Simulation
+from bench.sample import Sample, show, table, time_of, unknown_in
+from bench.simulation import Failure, Simulation
+from bench.traces import Trace, busy_reset_trace, four_state_trace, random_trace
 
-EPISODES = 3
 # Each is a way to power up and a number to add to the seed.
 OTHER_POWER_UPS = [("ones", 0), ("random", 0), ("random", 1)]
-# These runs are long, and a large design on a busy machine needs minutes for one.
-TIMEOUT_FACTOR = 5
 # How many cycles back a side input may have been the reason for a change.
 CAUSE_CYCLES = 4
 # A valid that was dropped this often, and never held, is not being cancelled by chance.
@@ -33,53 +29,22 @@ OUTPUTS = [port.name for port in DESIGN.ports.values() if port.direction == "out
 PRODUCERS = {h.valid: h for h in DESIGN.handshakes if h.direction == "output"}
 
 
-@dataclass(frozen=True)
-class Trace:
-    """The ports at every clock edge of one simulation, by clock and episode."""
-
-    outcome: Outcome
-    samples: dict[tuple[str | None, int], list[Sample]]
-
-    @property
-    def assumption_broken_ps(self) -> int | None:
-        """When the stimulus first broke an `assume` of the design."""
-        failures = self.outcome.assertion_failures
-        return next((f.time_ps for f in failures if f.place in DESIGN.assumptions), None)
-
-
-@functools.cache
-def _trace(simulation: Simulation, power_up: str, attempt: int = 0) -> Trace:
-    """The run from all zeros is the long one. The others repeat its first episode."""
-    episodes = EPISODES if power_up == "zeros" else 1
-    timeout = simulation.timeout * TIMEOUT_FACTOR
-    outcome = replace(simulation, seed=simulation.seed + attempt, timeout=timeout).run(
-        stimulus.__name__,
-        "random_stimulus",
-        power_up,
-        **{
-            "COCOTB_REWRITE_ASSERTION_FILES": "",
-            stimulus.EPISODES_VARIABLE: str(episodes),
-            stimulus.SEED_VARIABLE: str(simulation.seed),
-        },
-    )
-    samples: dict[tuple[str | None, int], list[Sample]] = {}
-    path = outcome.folder / stimulus.TRACE_FILE
-    lines = path.read_text(encoding="utf-8").split("\n")[:-1] if path.exists() else []
-    for clock, episode, time_ps, values in map(json.loads, lines):
-        samples.setdefault((clock, episode), []).append(Sample(values, time_ps))
-    return Trace(outcome, samples)
-
-
 @pytest.fixture(scope="module")
 def simulation(request: pytest.FixtureRequest) -> Simulation:
     """The built design, with the runs that the selected tests need made side by side."""
     built = simulation_for(request.config)
     if any(item.name.startswith("test_power_up") for item in request.session.items):
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            pool.submit(_trace, built, "zeros")
-            for power_up, attempt in OTHER_POWER_UPS:
-                pool.submit(_trace, built, power_up, attempt)
+            pool.submit(random_trace, built, "zeros")
+            for power_up, attempt in _other_power_ups(built):
+                pool.submit(random_trace, built, power_up, attempt)
+            pool.submit(four_state_trace, built)
     return built
+
+
+def _other_power_ups(simulation: Simulation) -> list[tuple[str, int]]:
+    """With four states every run is the same, and reading X as 0 and then as 1 shows each X."""
+    return OTHER_POWER_UPS[:1] if simulation.simulator == "icarus" else OTHER_POWER_UPS
 
 
 def _fail(trace: Trace, failure: Failure) -> None:
@@ -96,7 +61,7 @@ def _skip_unless_run(trace: Trace) -> None:
 
 def test_stimulus(simulation: Simulation) -> None:
     """The simulation runs to its end."""
-    trace = _trace(simulation, "zeros")
+    trace = random_trace(simulation, "zeros")
     if trace.outcome.failure:
         _fail(trace, trace.outcome.failure)
 
@@ -104,7 +69,7 @@ def test_stimulus(simulation: Simulation) -> None:
 @pytest.mark.parametrize("place", DESIGN.assertions + DESIGN.assumptions)
 def test_assertion(simulation: Simulation, place: str) -> None:
     """One of the design's own assertions holds outside reset."""
-    trace = _trace(simulation, "zeros")
+    trace = random_trace(simulation, "zeros")
     for failure in trace.outcome.assertion_failures:
         if failure.place == place:
             _fail(trace, failure)
@@ -115,8 +80,8 @@ def test_assertion(simulation: Simulation, place: str) -> None:
 def test_power_up(simulation: Simulation, output: str) -> None:
     """After reset, an output is the same whatever the registers held at power-up."""
     port = DESIGN.ports[output]
-    baseline = _trace(simulation, "zeros")
-    others = [_trace(simulation, power_up, attempt) for power_up, attempt in OTHER_POWER_UPS]
+    baseline = random_trace(simulation, "zeros")
+    others = [random_trace(simulation, *each) for each in _other_power_ups(simulation)]
     for trace in (baseline, *others):
         _skip_unless_run(trace)
     found = [(other, _first_difference(port, baseline, other)) for other in others]
@@ -125,6 +90,27 @@ def test_power_up(simulation: Simulation, output: str) -> None:
         other, failure = min(failures, key=lambda pair: pair[1].time_ps or 0)
         persists = any(each.evidence["persists"] for _, each in failures)
         _fail(other, replace(failure, evidence=failure.evidence | {"persists": persists}))
+    four_states = four_state_trace(simulation)
+    if four_states and (unknown := _first_unknown(port, four_states)):
+        _fail(four_states, unknown)
+
+
+def _first_unknown(port: Port, trace: Trace) -> Failure | None:
+    """Two states hide an X that is written out, or that is read from beyond the end of an array."""
+    samples = trace.samples.get((port.clock, 0), [])
+    for cycle, sample in enumerate(samples):
+        if port.name in unknown_in(sample) and (not port.qualifier or sample[port.qualifier]):
+            return Failure(
+                kind="check",
+                message=f"{port.name} is X on Icarus, which has four states.",
+                time_ps=time_of(sample),
+                signal=port.name,
+                expected="0 or 1 in every bit",
+                actual="X",
+                recent_cycles=table(samples[max(cycle - CAUSE_CYCLES, 0) : cycle + 1]),
+                evidence={"while_idle": cycle < stimulus.IDLE_CYCLES, "only_four_states": True},
+            )
+    return None
 
 
 def _first_difference(port: Port, baseline: Trace, other: Trace) -> Failure | None:
@@ -146,9 +132,12 @@ def _first_difference(port: Port, baseline: Trace, other: Trace) -> Failure | No
     cycle = differing[0]
     expected, actual = (show(port.name, run[cycle][port.name]) for run in (ours, theirs))
     when = " after reset" if DESIGN.resets else ""
+    message = f"{port.name} is {expected} or {actual}{when}, depending on power-up state."
+    if port.name in unknown_in(theirs[cycle]):
+        message, expected, actual = f"{port.name} is X{when}.", "0 or 1 in every bit", "X"
     return Failure(
         kind="check",
-        message=f"{port.name} is {expected} or {actual}{when}, depending on power-up state.",
+        message=message,
         time_ps=time_of(theirs[cycle]),
         signal=port.name,
         expected=expected,
@@ -161,16 +150,30 @@ def _first_difference(port: Port, baseline: Trace, other: Trace) -> Failure | No
     )
 
 
+@pytest.mark.parametrize("output", [name for name in OUTPUTS if DESIGN.ports[name].reset_in_doubt])
+def test_busy_reset(simulation: Simulation, output: str) -> None:
+    """An output comes out of reset the same, whatever the inputs did during it."""
+    trace = busy_reset_trace(simulation)
+    _skip_unless_run(trace)
+    quiet, *busy = (samples[0] for samples in trace.samples.values())
+    valid = DESIGN.ports[output].qualifier
+    for sample in busy:
+        if sample[output] != quiet[output] and (not valid or sample[valid]):
+            expected, actual = show(output, quiet[output]), show(output, sample[output])
+            message = f"{output} is {actual}, not {expected}, after a reset with active inputs."
+            _fail(trace, Failure("check", message, None, time_of(sample), output, expected, actual))
+
+
 @pytest.mark.parametrize("valid", PRODUCERS)
 def test_valid_held(simulation: Simulation, valid: str) -> None:
     """Valid stays high until ready accepts it."""
-    _check_stalls(_trace(simulation, "zeros"), PRODUCERS[valid], [valid])
+    _check_stalls(random_trace(simulation, "zeros"), PRODUCERS[valid], [valid])
 
 
 @pytest.mark.parametrize("valid", [name for name, h in PRODUCERS.items() if h.data])
 def test_data_held(simulation: Simulation, valid: str) -> None:
     """Data stays the same while valid waits for ready."""
-    _check_stalls(_trace(simulation, "zeros"), PRODUCERS[valid], PRODUCERS[valid].data)
+    _check_stalls(random_trace(simulation, "zeros"), PRODUCERS[valid], PRODUCERS[valid].data)
 
 
 def _check_stalls(trace: Trace, handshake: Handshake, held: list[str]) -> None:

@@ -1,46 +1,51 @@
 """Builds the design with Verilator and says how to run it."""
 
-import hashlib
 import os
 import re
 import shutil
-import subprocess
-import tempfile
 from pathlib import Path
 
-import cocotb
 from cocotb_tools import config
 
-from bench.design import DESIGN, folder_below, read_source
+from bench.cxx import compile_program
+from bench.design import DESIGN
+from bench.sources import BuildError, build_once, identity_of, read_sources, run_tool
 
-BUILDS_KEPT = 3
+PROGRAM = "verilator"
+TRUSTS_WRITES = True
+
+# Names a folder in which every design can share Verilator's compiled runtime.
+RUNTIME_CACHE_VARIABLE = "BENCH_RUNTIME_CACHE"
 
 # How registers start: all zeros, all ones, or random by the seed.
 POWER_UP_MODES = {"zeros": 0, "ones": 1, "random": 2}
 
+_COMMON = [
+    *("--cc", "--vpi", "--prefix", "Vtop", "--Mdir", "verilator.out", "--no-MMD"),
+    *("-Wno-lint", "-Wno-style", "--x-initial", "unique", "--x-assign", "0"),
+]
+_OBSERVING = ["--trace", "--coverage-line", "--coverage-toggle"]
+
 _ASSERTION = re.compile(r"^\[(\d+)\] %(?:Error|Fatal): (.+?):(\d+): (.*)$", re.MULTILINE)
-
-
-class BuildError(Exception):
-    """The design did not compile."""
 
 
 def build(cache: Path) -> Path:
     """Return the simulation program, compiling it unless `cache` has one for these sources."""
-    verilator = shutil.which("verilator")
+    verilator = shutil.which(PROGRAM)
     if verilator is None:
         raise BuildError("verilator is not on PATH. Install Verilator 5.036 or later.")
-    try:
-        files = {name: read_source(name) for name in DESIGN.sources.files + DESIGN.sources.includes}
-    except OSError as error:
-        raise BuildError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    files["ports.vlt"] = _port_visibility().encode()
-    command = [verilator, *_arguments()]
-    recipe = (command, files, cocotb.__version__, Path(verilator).stat().st_mtime)
-    program = cache / f"sim-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]}"
-    if not program.exists():
-        _compile(command, files, program)
-    return program
+    command = [verilator, *_COMMON, "ports.vlt", *_OBSERVING, *DESIGN.sources.arguments]
+    main = config.share_dir / "lib" / "verilator" / "verilator.cpp"
+    link_flags = [f"-Wl,-rpath,{config.libs_dir}", f"-L{config.libs_dir}", "-lcocotbvpi_verilator"]
+    runtime_cache = Path(os.environ.get(RUNTIME_CACHE_VARIABLE) or cache)
+
+    def make(copies: Path) -> Path:
+        run_tool(command, copies)
+        return compile_program(copies / "verilator.out", main, link_flags, runtime_cache)
+
+    recipe = (command, identity_of(verilator), identity_of(main))
+    files = read_sources() | {"ports.vlt": _port_visibility().encode()}
+    return build_once(cache, "sim", recipe, files, make)
 
 
 def run_command(program: Path, seed: int, power_up: str, waveform: Path | None) -> list[str]:
@@ -75,43 +80,3 @@ def _port_visibility() -> str:
         access = "public_flat_rd" if port.direction == "output" else "public_flat_rw"
         lines.append(f'{access} -module "{DESIGN.sources.top}" -var "{port.hdl_name}"')
     return "\n".join(lines) + "\n"
-
-
-def _arguments() -> list[str]:
-    libraries = config.libs_dir
-    return [
-        *("--cc", "--exe", "--build", "--vpi", "--prefix", "Vtop", "-o", "Vtop"),
-        *("--Mdir", "verilator.out", "--no-MMD", "-Wno-lint", "-Wno-style"),
-        *("--trace", "--coverage-line", "--coverage-toggle"),
-        *("--x-initial", "unique", "--x-assign", "0"),
-        # Python sets the pace of a simulation, so optimising the C++ only costs build time.
-        *("-MAKEFLAGS", "OPT_FAST=-O0", "-MAKEFLAGS", "OPT_GLOBAL=-O0"),
-        *("-LDFLAGS", f"-Wl,-rpath,{libraries} -L{libraries} -lcocotbvpi_verilator"),
-        str(config.share_dir / "lib" / "verilator" / "verilator.cpp"),
-        "ports.vlt",
-        *DESIGN.sources.arguments,
-    ]
-
-
-def _compile(command: list[str], files: dict[str, bytes], program: Path) -> None:
-    # Make cannot work in a path with spaces, so the build uses copies in a temporary folder.
-    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-        copies = folder_below(Path(folder), [*files, *DESIGN.sources.include_dirs])
-        for name in DESIGN.sources.include_dirs:
-            (copies / name).mkdir(parents=True, exist_ok=True)
-        for name, data in files.items():
-            (copies / name).parent.mkdir(parents=True, exist_ok=True)
-            (copies / name).write_bytes(data)
-        jobs = ["--build-jobs", str(min(os.cpu_count() or 1, 8))]
-        done = subprocess.run(
-            command + jobs, cwd=copies, capture_output=True, errors="replace", check=False
-        )
-        if done.returncode != 0:
-            raise BuildError(f"Verilator could not build the design:\n{done.stderr[-4000:]}")
-        program.parent.mkdir(parents=True, exist_ok=True)
-        partial = program.with_name(f"partial-{Path(folder).name}")
-        shutil.move(copies / "verilator.out" / "Vtop", partial)
-        partial.replace(program)
-    builds = sorted(program.parent.glob("sim-*"), key=lambda path: path.stat().st_mtime)
-    for old in builds[:-BUILDS_KEPT]:
-        old.unlink(missing_ok=True)

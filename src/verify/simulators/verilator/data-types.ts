@@ -23,6 +23,8 @@ function shapeOfType(tree: Tree, type: Node | undefined): Shape | undefined {
     const sum = widths.reduce((total, width) => total + width, 0);
     return { width: type.type === "UNIONDTYPE" ? Math.max(...widths) : sum, signed, dimensions: [] };
   }
+  // A type that is a parameter points at its value.
+  if (type.type === "PARAMTYPEDTYPE") return shapeOf(tree, type);
   const inner = shapeOfType(tree, tree.target(type, "refDTypep"));
   if (!inner) return undefined;
   const count = length(text(type, "declRange"));
@@ -50,4 +52,14 @@ function shapeOfType(tree: Tree, type: Node | undefined): Shape | undefined {
 function length(range: string): number {
   const [left = 0, right = 0] = (range.match(/-?\d+/g) ?? []).map(Number);
   return Math.abs(left - right) + 1;
+}
+
+/** The indexes of an array of instances or of interface ports, from left to right. */
+export function indexesOf(tree: Tree, node: Node): number[] | undefined {
+  const range = child(node, "rangep");
+  const declared = text(tree.target(node, "dtypep"), "declRange").match(/-?\d+/g) ?? [];
+  const ends = range ? ["leftp", "rightp"].map((end) => constantValue(child(range, end))) : declared;
+  const [left, right] = ends.map(Number);
+  if (left === undefined || right === undefined) return undefined;
+  return Array.from({ length: Math.abs(left - right) + 1 }, (_, step) => left + step * Math.sign(right - left));
 }

@@ -1,10 +1,11 @@
 import type { LintWarning } from "../../design/design";
-import type { CompileError, Missing } from "../simulator";
+import { type MessageRules, type Messages, toCompileError } from "../compiler";
+import type { CompileError } from "../simulator";
 import { cleanPath } from "./tree";
 
 const MESSAGE = /^%(Error|Warning)(?:-(\w+))?: (?:(.+?):(\d+):(?:\d+:)? )?(.*)$/gm;
 
-const MISSING: [Missing["kind"], RegExp][] = [
+const MISSING: MessageRules["missing"] = [
   ["module", /^Cannot find file containing (?:module|interface): '?([\w$]+)/],
   ["module", /^Dotted reference to instance that refers to missing module\/interface: '([\w$]+)/],
   ["package", /^(?:Import package|Package\/class for '.*') not found: '(\w+)'/],
@@ -13,17 +14,22 @@ const MISSING: [Missing["kind"], RegExp][] = [
   ["macro", /^Define or directive not defined: '`(\w+)/],
 ];
 
-const CAUSES: [NonNullable<CompileError["cause"]>, RegExp][] = [
-  ["interface-port", /Interfaced port on top level module|^Interface port .* is not connected/],
+const CAUSES: MessageRules["causes"] = [
+  ["interface-port", /Interfaced port on top level module|^Interface port .* is not connected|__VGIface/],
   ["parameter-needed", /^Parameter (type )?without (default|initial) value/],
   ["unknown-parameter", /^Parameters from the command line were not found/],
-  ["not-constant", /isn't a two-state constant|^Size of range is|^Replication value of/],
+  [
+    "not-constant",
+    /isn't a two-state constant|^Size of range is|^Replication value of|^Width of .* (must be positive|is huge)/,
+  ],
+  ["unknown-port", /^Pin not found/],
+  ["placeholder-type", /^(Unsupported: )?Member (call on object|selection of non-struct)/],
   ["unsupported", /^Unsupported/],
   ["syntax", /^syntax error|^Unexpected '\w+': '\w+' is a SystemVerilog keyword/],
 ];
 
 /** Splits what Verilator printed into errors and warnings. */
-export function parseMessages(output: string): { errors: CompileError[]; warnings: LintWarning[] } {
+export function parseMessages(output: string): Messages {
   const errors: CompileError[] = [];
   const warnings: LintWarning[] = [];
   for (const [, severity, code = "", file, line, message = ""] of output.matchAll(MESSAGE)) {
@@ -31,17 +37,8 @@ export function parseMessages(output: string): { errors: CompileError[]; warning
     if (severity === "Warning") {
       if (place) warnings.push({ ...place, code, message });
     } else if (!message.startsWith("Exiting due to")) {
-      const cause = CAUSES.find(([, pattern]) => pattern.test(message))?.[0];
-      errors.push({ ...place, message, cause, missing: missingIn(message) });
+      errors.push(toCompileError({ missing: MISSING, causes: CAUSES }, message, place));
     }
   }
   return { errors, warnings };
-}
-
-function missingIn(message: string): Missing | undefined {
-  for (const [kind, pattern] of MISSING) {
-    const name = pattern.exec(message)?.[1];
-    if (name) return { kind, name };
-  }
-  return undefined;
 }

@@ -1,7 +1,8 @@
 import type { Parameter, Port } from "../../design/design";
 import { pythonNames } from "../../design/port-names";
-import type { Elaborated, Submodule } from "../simulator";
-import { shapeOf } from "./data-types";
+import { type Elaborated, integerParameter, type Submodule } from "../simulator";
+import { indexesOf, shapeOf } from "./data-types";
+import { findLatches } from "./latches";
 import { isTemporary, portDirection, readNetlist } from "./read-netlist";
 import { child, children, constantValue, type Node, type Tree, text } from "./tree";
 
@@ -32,6 +33,7 @@ export function readDesign(tree: Tree): Elaborated {
       return name ? [{ name, ...tree.placeOf(node) }] : [];
     }),
     timed: needsTiming(tree),
+    warnings: findLatches(tree),
   };
 }
 
@@ -47,6 +49,7 @@ function submodule(tree: Tree, cell: Node): Submodule[] {
     {
       ...tree.placeOf(module),
       instance: text(cell, "name"),
+      indexes: indexesOf(tree, cell),
       parameters: items.filter((node) => node.isParam === true).flatMap(parameter),
       members: variables.map((variable) => ({
         ...tree.placeOf(variable),
@@ -67,8 +70,7 @@ function parameter(variable: Node): Parameter[] {
   if (typeof value === "string") {
     return [{ name, value: variable.dtypeName === "real" ? Number(value) : value }];
   }
-  const isExact = Number.isSafeInteger(Number(value));
-  return [{ name, value: isExact ? Number(value) : `0x${value.toString(16)}` }];
+  return [integerParameter(name, value)];
 }
 
 /** Verilog keeps a string that has no type as a number, eight bits to the character. */

@@ -1,6 +1,6 @@
 import type { SourceLine } from "../../design/design";
 import { type Assertion, type Edge, type Expression, type Netlist, type Signal, signalsIn } from "../../design/netlist";
-import { shapeOf } from "./data-types";
+import { indexesOf, shapeOf } from "./data-types";
 import { child, children, constantValue, descendants, type Node, type Tree, text } from "./tree";
 
 /** One instance of a module or interface, with the interfaces that it can name. */
@@ -29,7 +29,7 @@ class NetlistReader {
   private readonly netlist: Netlist = { signals: [], ports: new Map(), assertions: [] };
   private readonly variablesByModule = new Map<Node, Set<Node>>();
   private readonly openTasks = new Set<Node>();
-  /** Variables of packages and of arrays of interfaces, which are not told apart by instance. */
+  /** Variables of packages, and of interfaces that cannot be told apart by instance. */
   private readonly shared: Instance = { prefix: "", variables: new Set(), signals: new Map(), buses: new Map() };
 
   constructor(private readonly tree: Tree) {}
@@ -61,7 +61,7 @@ class NetlistReader {
 
   /** The instance that a reference such as `bus.valid` reaches into. */
   private scopeOf(reference: Node, instance: Instance): Instance {
-    return instance.buses.get(text(reference, "dotted")) ?? instance;
+    return instance.buses.get(text(reference, "dotted").replace(/__BRA__(\d+)__KET__/, "[$1]")) ?? instance;
   }
 
   private signal(variable: Node, from: Instance): Signal {
@@ -151,14 +151,35 @@ class NetlistReader {
   private cell(node: Node, context: Context): void {
     const module = this.tree.target(node, "modp");
     if (!module) return;
-    const buses: Instance["buses"] = new Map();
-    for (const pin of children(node, "pinsp")) {
-      const bus = context.instance.buses.get(text(child(pin, "exprp"), "name"));
-      if (bus) buses.set(text(this.tree.target(pin, "modVarp"), "name"), bus);
-    }
     const name = text(node, "name");
-    const inner = this.instantiate(module, `${context.instance.prefix}${name}.`, buses);
-    if (module.type === "IFACE") context.instance.buses.set(name, inner);
+    for (const each of module.type === "IFACE" ? this.elementsOf(name, node) : [name]) {
+      const inner = this.instantiate(module, `${context.instance.prefix}${each}.`, this.busesInto(node, context));
+      if (module.type === "IFACE") context.instance.buses.set(each, inner);
+      this.connect(node, inner, context);
+    }
+  }
+
+  /** `bus`, or for an array `bus[0]`, `bus[1]` and so on. */
+  private elementsOf(name: string, declaration: Node | undefined): string[] {
+    return (declaration && indexesOf(this.tree, declaration))?.map((index) => `${name}[${index}]`) ?? [name];
+  }
+
+  /** The interfaces that a cell is given, by the names that they have inside it. */
+  private busesInto(cell: Node, { instance }: Context): Instance["buses"] {
+    const buses: Instance["buses"] = new Map();
+    for (const pin of children(cell, "pinsp")) {
+      const [port, given] = [this.tree.target(pin, "modVarp"), child(pin, "exprp")];
+      if (port?.varType !== "IFACEREF" || !given) continue;
+      const outside = this.elementsOf(text(given, "name"), given);
+      this.elementsOf(text(port, "name"), port).forEach((inside, position) => {
+        const bus = instance.buses.get(outside[position] ?? "");
+        if (bus) buses.set(inside, bus);
+      });
+    }
+    return buses;
+  }
+
+  private connect(node: Node, inner: Instance, context: Context): void {
     for (const pin of children(node, "pinsp")) {
       const variable = this.tree.target(pin, "modVarp");
       const outside = child(pin, "exprp");

@@ -1,17 +1,14 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { runProcess } from "../../../process/run";
 import type { Simulation } from "../../../process/toolchain/simulation";
-import type { RunContext } from "../../../run/context";
 import type { Sources } from "../../design/design";
+import { type CompilerRun, fileArguments, runCompiler } from "../compiler";
 import type { Simulator } from "../simulator";
 import { parseCoverage } from "./coverage";
 import { parseMessages } from "./messages";
 import { readDesign } from "./read-design";
 import { parseTree } from "./tree";
-
-const COMPILE_TIMEOUT_S = 300;
 
 /** Warnings that -Wall leaves out by default and that point at real mistakes. */
 const EXTRA_LINT = ["UNDRIVEN", "BLKSEQ", "SYNCASYNCNET"];
@@ -29,33 +26,22 @@ function sourceArguments(sources: Sources): string[] {
     ...sources.includeDirs.map((folder) => `-I${folder}`),
     ...Object.entries(sources.defines).map(([name, value]) => `-D${name}=${value}`),
     ...Object.entries(sources.overrides).map(([name, value]) => `-G${name}=${value}`),
-    ...sources.files.map((file) => (/^[-+]/.test(file) ? `./${file}` : file)),
+    ...fileArguments(sources),
   ];
 }
 
 /** Verilator: fast and with coverage, but with two states, so power-up state stands in for X. */
-export function verilator(run: Pick<RunContext, "signal" | "sandbox">, tools: Simulation): Simulator {
-  async function compile(mode: string[], sources: Sources, folder: string) {
-    const result = await runProcess({
-      command: tools.verilator,
-      args: [...mode, "--timing", "--Mdir", "verilator.out", ...sourceArguments(sources)],
-      cwd: folder,
-      env: tools.env,
-      timeoutMs: COMPILE_TIMEOUT_S * 1000,
-      signal: run.signal,
-      reads: tools.reads,
-      writes: [folder],
-      sandbox: run.sandbox,
-    });
-    const { errors, warnings } = parseMessages(result.stderr);
-    if (result.timedOut) errors.unshift({ message: `Verilator did not finish in ${COMPILE_TIMEOUT_S} s.` });
-    if (result.exitCode !== 0 && errors.length === 0) {
-      errors.push({ message: `Verilator stopped: ${result.stderr.slice(-1000)}` });
-    }
-    return { errors, warnings };
+export function verilator(run: CompilerRun, tools: Simulation): Simulator {
+  function compile(mode: string[], sources: Sources, folder: string) {
+    const command = tools.verilator ?? "verilator";
+    const args = [...mode, "--timing", "--Mdir", "verilator.out", ...sourceArguments(sources)];
+    return runCompiler(run, tools, { title: "Verilator", command, args, folder, parseMessages });
   }
 
   return {
+    name: "verilator",
+    title: "Verilator",
+
     async elaborate(sources, folder) {
       const { errors } = await compile(["--json-only", "--prefix", "design"], sources, folder);
       if (errors.length > 0) return { errors };
