@@ -1,77 +1,65 @@
-import { type AgentResult, runAgent } from "../agent/loop";
 import { loadPrompt } from "../agent/prompts";
-import { type AskRequest, selectionLabel } from "../protocol/ask";
+import type { AskRequest } from "../protocol/ask";
 import { UserError } from "../protocol/errors";
-import { codeBlock } from "../protocol/markdown";
-import type { Part, TodoItem } from "../protocol/parts";
+import type { ChatReport } from "../protocol/results";
+import { parseSlashCommand } from "../protocol/slash-commands";
 import type { RunContext } from "../run/context";
-import { cutText } from "../session/stream";
-import { systemPrompts } from "./system-prompt";
-import { readingTools } from "./tools/reading-tools";
-import { task } from "./tools/task";
-import { updatePlan } from "./tools/update-plan";
+import { type ChatSetup, converse } from "./converse";
+import { undoTurn } from "./edits/undo";
+import { chooseFinding } from "./fixes/choose-finding";
+import { describeReplay } from "./fixes/evidence-text";
+import { FixLedger } from "./fixes/ledger";
+import { withAttachments } from "./input/attachments";
+import { compactNow, permissions, search } from "./input/commands";
 
-const SELECTION_LIMIT = 12_000;
-
-async function withSelection({ workspace, settings }: RunContext, { text, selection }: AskRequest): Promise<string> {
-  if (!selection) return text;
-  const { startLine = 1, endLine = selection.startLine } = selection;
-  const lines = (await workspace.readText(workspace.confine(selection.file))).split("\n").slice(startLine - 1, endLine);
-  const numbered = lines.map((line, index) => `${startLine + index}\t${line}`).join("\n");
-  const shown = cutText(numbered, Math.min(SELECTION_LIMIT, Math.floor(settings.contextTokens / 2)));
-  const code = codeBlock(shown.length < numbered.length ? `${shown}\n[Cut here. read_file has the rest.]` : shown);
-  return loadPrompt("chat/selection", { question: text, location: selectionLabel(selection), code });
-}
-
-function todoLines(items: readonly TodoItem[], indent = ""): string[] {
-  return items.flatMap((item) => [
-    `${indent}- [${item.status}] ${item.content}`,
-    ...todoLines(item.children ?? [], `${indent}  `),
-  ]);
-}
-
-/** The session's latest goal and todos, which compaction keeps word for word. */
-function currentPlan(parts: readonly Part[]): string {
-  const goal = parts.findLast((part) => part.type === "goal");
-  const todo = parts.findLast((part) => part.type === "todo");
-  return [
-    ...(goal ? [`Goal [${goal.status}]: ${goal.title}`, goal.description] : []),
-    ...(todo ? ["Todos:", ...todoLines(todo.items)] : []),
-  ].join("\n");
-}
-
-function whyUnfinished({ end, text, cutShort }: AgentResult): string | undefined {
-  if (end === "repeating")
-    return "The turn was stopped: the model made the same call five times running. Ask in other words, or try another model.";
-  if (cutShort)
-    return "The server cut the reply short, at its output limit or by a content filter. Ask the model to go on.";
-  return text.trim() ? undefined : "The model gave an empty reply twice. Ask again, or try another model.";
-}
-
-/** One chat turn. `unfinished` says why it ended without a whole answer, if it did. */
-export async function runChat(run: RunContext, request: AskRequest): Promise<{ text: string; unfinished?: string }> {
-  const { model, stream, workspace, code, host } = run;
-  if (!request.text.trim()) throw new UserError("The question is empty. Ask something about the code.");
-  if (!model) {
-    throw new UserError(
-      "Chat needs a model. Choose one with Select Model, or with --model or FAULTLINE_MODEL (openai/NAME). Fuzz and Verify work without one.",
-      { action: "selectModel" },
-    );
-  }
-  const { session } = stream;
-  const environment = { ...run, model };
-  const prompts = await systemPrompts(workspace, model.contextTokens);
-  const context = { workspace, code, host, environment, taskPrompt: prompts.task, turn: stream };
-  const result = await runAgent<typeof context>(environment, {
-    key: "chat",
-    system: prompts.chat,
-    tools: [...readingTools, updatePlan, task],
-    context,
-    history: [...session.transcript, { role: "user", text: await withSelection(run, request) }],
-    pinned: () => currentPlan([...session.state.parts.values()]),
-    onHistory: (history) => session.saveTranscript(history),
+/** Takes the model's view of the session back to before an earlier turn. What is stored and shown stays. */
+function rewind({ stream }: RunContext, replaces: string): void {
+  const earlier = stream.session.transcriptBefore(replaces);
+  if (!earlier) throw new UserError("The message to replace is not in this chat. Send this as a new one.");
+  stream.session.saveTranscript(earlier);
+  stream.say("The model no longer sees the message that this replaces, or what followed it. Edits to files stay.", {
+    kind: "resend",
+    replaces,
   });
-  const unfinished = whyUnfinished(result);
-  if (unfinished) stream.say(unfinished, { kind: "notice" });
-  return { text: result.text, ...(unfinished && { unfinished }) };
+}
+
+/** `/fix`: replays the finding first, so that one that is gone already needs no model. */
+async function fix(run: RunContext, setup: ChatSetup, args: string): Promise<ChatReport> {
+  const { dir, wish } = await chooseFinding(run, args);
+  const fixes = await FixLedger.open(run, setup.modes);
+  const replay = await run.stream.step(
+    "replay",
+    "replay_finding",
+    { dir },
+    () => setup.modes.replay({ ...run, stream: run.stream.under("replay") }, dir),
+    (report) => ({ success: true, summary: describeReplay(report) }),
+  );
+  fixes.replayed(replay);
+  if (replay.status === "present") {
+    const question = loadPrompt("chat/fix", { replay: describeReplay(replay), wish });
+    return converse(run, setup, fixes, question);
+  }
+  await fixes.judge();
+  return { text: "", ...fixes.report() };
+}
+
+/** One chat turn: a question, or a slash command other than `/fuzz` and `/verify`, which are runs of their own. */
+export async function runChat(run: RunContext, request: AskRequest, setup: ChatSetup): Promise<ChatReport> {
+  if (!request.text.trim()) throw new UserError("The question is empty. Ask something about the code.");
+  if (request.replaces) rewind(run, request.replaces);
+  const command = parseSlashCommand(request.text);
+  switch (command?.name) {
+    case "fix":
+      return fix(run, setup, command.args);
+    case "search":
+      return search(run, command.args);
+    case "undo":
+      return undoTurn(run, request.turn);
+    case "compact":
+      return compactNow(run);
+    case "permissions":
+      return permissions(run, command.args);
+    default:
+      return converse(run, setup, await FixLedger.open(run, setup.modes), await withAttachments(run, request));
+  }
 }

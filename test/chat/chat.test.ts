@@ -14,7 +14,8 @@ async function setUp(
   contextTokens?: number,
 ) {
   const model = await testModel(script);
-  return { ...testApp(tempFolder({ ...FILES, ...files }), { model, contextTokens }), requests: model.requests };
+  const host = { diagnostics: async () => [] };
+  return { ...testApp(tempFolder({ ...FILES, ...files }), { model, contextTokens, host }), requests: model.requests };
 }
 
 test("a turn is numbered events from start to complete, and the next turn remembers it", async () => {
@@ -50,14 +51,21 @@ test("the first request offers the tools and the project's instructions, in unde
   await app.ask({ text: "Hi" });
   expect(requests[0]?.tools?.map((tool) => tool.function.name).sort()).toEqual([
     "call_chain",
+    "create_file",
+    "edit_file",
     "extract_xml",
     "find_file",
+    "fuzz_function",
+    "get_diagnostics",
     "grep_file",
     "read_file",
     "read_output",
+    "replay_finding",
+    "run_command",
     "semantic_search",
     "task",
     "update_plan",
+    "verify_module",
   ]);
   expect(requests[0]?.messages[0]?.content).toMatch(
     /At its top: AGENTS\.md, src\/\n[\s\S]*Answer in Welsh, \{\{always\}\}\.$/,
@@ -161,3 +169,23 @@ test("with no model, the error stays in the session and offers Select Model", as
     { view: { kind: "error" } },
   ]);
 });
+
+test("200 rounds with every tool on offer finish in a window of 16,000 tokens, and the goal survives", async () => {
+  const long = Array.from({ length: 3000 }, (_, index) => `int value_${index} = ${index};`).join("\n");
+  const goal = { name: "update_plan", args: { goal: { title: "Audit every value" } } };
+  let round = 0;
+  const { app, requests } = await setUp(
+    ({ tools }) => {
+      if (!tools) return { text: "A summary." };
+      const read = { name: "read_file", args: { path: "long.c", startLine: ++round * 10 } };
+      return round > 200
+        ? { text: "Finished." }
+        : { text: "Reading on. ".repeat(9), calls: [round === 1 ? goal : read] };
+    },
+    { "long.c": long },
+    16_000,
+  );
+  expect((await app.ask({ text: "Is any value wrong?" })).text).toBe("Finished.");
+  expect(Math.max(...requests.map((request) => JSON.stringify(request).length / 3))).toBeLessThan(16_000);
+  expect(requests.at(-1)?.messages[1]?.content).toMatch(/A summary[\s\S]*Audit every value[\s\S]*Is any value wrong/);
+}, 120_000);

@@ -1,9 +1,12 @@
 import type { Tool } from "../../agent/tool";
-import { codeTools } from "../../agent/tools";
+import { chatCodeTools } from "../../agent/tools";
 import type { RunContext } from "../../run/context";
 import { extractXml } from "./extract-xml";
 
 export type ReadingContext = Pick<RunContext, "workspace" | "code" | "host">;
 
-/** The tools that only read and need no model, which `faultline tool` also runs. */
-export const readingTools: readonly Tool<ReadingContext>[] = [...codeTools, extractXml];
+/** The tools that only read, which an agent that is delegated to has too. */
+export const readingTools: readonly Tool<ReadingContext>[] = [...chatCodeTools, extractXml].map((tool) => ({
+  ...tool,
+  readOnly: true,
+}));

@@ -6,12 +6,19 @@ import { type ReadingContext, readingTools } from "./reading-tools";
 
 const MAX_ROUNDS = 40;
 
+/** What it takes to start another agent. */
+export interface Delegation {
+  environment: AgentEnvironment;
+  taskPrompt: string;
+}
+
 export const task = defineTool({
   name: "task",
   description:
     "Hand a question that needs much reading to another agent with the read-only tools. It sees only the question, and you get only its answer.",
   parameters: z.object({ question: z.string().min(1) }),
-  async run({ question }, context: ReadingContext & { environment: AgentEnvironment; taskPrompt: string }, { stream }) {
+  readOnly: true,
+  async run({ question }, context: ReadingContext & Delegation, { stream }) {
     const { end, text, cutShort } = await runAgent(
       { ...context.environment, stream },
       {

@@ -16,11 +16,11 @@ export const updatePlan = defineTool({
     todos: z.array(stepSchema.extend({ children: z.array(stepSchema).optional() })).optional(),
     progress: z.object({ message: z.string(), current: z.number().min(0), total: z.number().positive() }).optional(),
   }),
-  async run({ goal, todos, progress }, { turn }: { turn: Stream }) {
+  async run({ goal, todos, progress }, { stream }: { stream: Stream }) {
     if (!goal && !todos && !progress)
       return { success: false, summary: "Give at least one of goal, todos and progress." };
-    if (goal) turn.put("goal", { type: "goal", ...goal });
-    if (progress) turn.put("progress", { type: "progress", ...progress });
+    if (goal) stream.put("goal", { type: "goal", ...goal });
+    if (progress) stream.put("progress", { type: "progress", ...progress });
     if (!todos) return { success: true, summary: "Shown." };
 
     const items = todos.map(({ children, ...step }, index) => ({
@@ -28,7 +28,7 @@ export const updatePlan = defineTool({
       ...step,
       ...(children && { children: children.map((child, place) => ({ id: `${index + 1}.${place + 1}`, ...child })) }),
     }));
-    turn.put("todo", { type: "todo", items });
+    stream.put("todo", { type: "todo", items });
     const { done, total } = todoProgress(items);
     return { success: true, summary: `${done} of ${total} done.` };
   },
