@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { FileCheckpointer } from "../agent/checkpointer";
 import { loadPrompt } from "../agent/prompts";
+import type { Modes } from "../chat/modes";
 import { UserError } from "../protocol/errors";
 import type { FuzzReport, FuzzRequest } from "../protocol/fuzz";
 import { codeBlock } from "../protocol/markdown";
@@ -7,17 +9,22 @@ import type { FuzzResult, VerifyResult } from "../protocol/results";
 import type { VerifyReport, VerifyRequest } from "../protocol/verify";
 import type { RunContext } from "../run/context";
 import type { Job, SavedRun } from "../run/saved-runs";
-import type { RunOptions } from "./api";
+import { newId } from "../session/session";
 import { NO_MODEL } from "./model-choice";
-import { type Services, startRun } from "./runner";
+import { replayFinding } from "./replay";
+import { type RunOptions, type RunPlan, type Services, startRun } from "./runner";
 
 // The two modes are imported when they first run, so that a chat does not wait for them to load.
 
-interface JobOptions extends RunOptions {
+export interface JobOptions extends RunOptions {
   earlier?: SavedRun | undefined;
   /** Shown when the run starts. */
   notice?: string;
+  /** Does a verification in place of Faultline's own model. */
+  perform?(run: RunContext, request: VerifyRequest): Promise<VerifyReport>;
 }
+
+type JobPlan<T> = Pick<RunPlan<T>, "mode" | "title" | "prepare" | "work">;
 
 function checkRunnable({ host, workspace }: Services, file: string): void {
   if (!host.trusted()) throw new UserError("This builds and runs the workspace's code. Trust the workspace first.");
@@ -47,30 +54,24 @@ async function keepResumable<T extends FuzzReport | VerifyReport>(
   }
   const model = run.model?.id ?? NO_MODEL;
   const saved = { id: run.id, job, title, sessionId: run.stream.session.id, model, startedAt: Date.now() };
-  await savedRuns.begin(saved);
-  const report = await work().catch(async (error: unknown) => {
-    await savedRuns.suspend(saved);
-    throw error;
+  return savedRuns.exclusively(job, run, async () => {
+    await savedRuns.begin(saved);
+    const report = await work().catch(async (error: unknown) => {
+      await savedRuns.suspend(saved);
+      throw error;
+    });
+    await ("resumable" in report && report.resumable ? savedRuns.suspend(saved) : savedRuns.finish(saved));
+    return report;
   });
-  await ("resumable" in report && report.resumable ? savedRuns.suspend(saved) : savedRuns.finish(saved));
-  noteInTranscript(run, title, report);
-  return report;
 }
 
-export function startFuzz(
-  services: Services,
-  given: FuzzRequest,
-  { sessionId, earlier }: JobOptions,
-): Promise<FuzzResult> {
+function fuzzPlan(services: Services, given: FuzzRequest, { earlier }: JobOptions): JobPlan<FuzzReport> {
   const request = { ...given, file: services.workspace.relative(services.workspace.absolute(given.file)) };
   const { file, function: name } = request;
   const title = !name || name.startsWith(":") ? `Fuzz ${file}${name ?? ""}` : `Fuzz ${name} in ${file}`;
-  return startRun(services, {
+  return {
     mode: "fuzz",
     title,
-    userText: title,
-    sessionId,
-    resumes: earlier?.id,
     prepare: async () => void checkRunnable(services, given.file),
     async work(run) {
       const { runFuzz } = await import("../fuzz/run");
@@ -78,22 +79,19 @@ export function startFuzz(
         runFuzz(run, request),
       );
     },
-  });
+  };
 }
 
-export function startVerify(
+function verifyPlan(
   services: Services,
   given: VerifyRequest,
-  { sessionId, earlier, notice }: JobOptions,
-): Promise<VerifyResult> {
+  { earlier, notice, perform }: JobOptions,
+): JobPlan<VerifyReport> {
   const request = { ...given, source: services.workspace.relative(services.workspace.absolute(given.source)) };
   const title = request.top ? `Verify ${request.top} in ${request.source}` : `Verify ${request.source}`;
-  return startRun(services, {
+  return {
     mode: "verify",
     title,
-    userText: title,
-    sessionId,
-    resumes: earlier?.id,
     async prepare(notify) {
       checkRunnable(services, given.source);
       if (notice) notify(notice);
@@ -104,10 +102,48 @@ export function startVerify(
       // A repository can set this stage file, so `prepare` does not let it choose the model.
       const config = request.config ?? (run.settings.verify.config || undefined);
       return keepResumable(services, run, { job: { mode: "verify", request }, title, earlier }, () =>
-        runVerify(run, { ...request, config }),
+        (perform ?? runVerify)(run, { ...request, config }),
       );
     },
+  };
+}
+
+function startJob<T extends FuzzReport | VerifyReport>(services: Services, plan: JobPlan<T>, options: JobOptions) {
+  return startRun(services, {
+    ...options,
+    ...plan,
+    userText: plan.title,
+    resumes: options.earlier?.id,
+    async work(run) {
+      const report = await plan.work(run);
+      noteInTranscript(run, plan.title, report);
+      return report;
+    },
   });
+}
+
+export function startFuzz(services: Services, request: FuzzRequest, options: JobOptions): Promise<FuzzResult> {
+  return startJob(services, fuzzPlan(services, request, options), options);
+}
+
+export function startVerify(services: Services, request: VerifyRequest, options: JobOptions): Promise<VerifyResult> {
+  return startJob(services, verifyPlan(services, request, options), options);
+}
+
+/** The modes inside a chat turn. Each job has its own folder and checkpoints, and the turn's stream, model and budget. */
+export function nestedModes(services: Services): Modes {
+  const { savedRuns } = services;
+  const nest = async <T>(turn: RunContext, plan: JobPlan<T>): Promise<T> => {
+    await plan.prepare?.(() => undefined);
+    const id = newId();
+    const checkpointer = new FileCheckpointer(savedRuns.checkpointFile(id));
+    return plan.work({ ...turn, id, dir: savedRuns.folder(id), checkpointer });
+  };
+  return {
+    fuzz: (turn, request) => nest(turn, fuzzPlan(services, request, {})),
+    verify: (turn, request) => nest(turn, verifyPlan(services, request, {})),
+    replay: replayFinding,
+  };
 }
 
 /** The session of an earlier run, unless it is gone: the workspace may have moved to another machine. */
@@ -127,7 +163,7 @@ export async function resumeRun(services: Services, runId: string): Promise<Fuzz
 export async function resumeVerify(
   services: Services,
   request: VerifyRequest,
-  options: RunOptions,
+  options: JobOptions,
 ): Promise<VerifyResult> {
   const { workspace, savedRuns } = services;
   for (const earlier of await savedRuns.resumable()) {
@@ -148,7 +184,7 @@ export async function resumeVerify(
     }
     const given = Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
     const sessionId = options.sessionId ?? (await sessionOf(services, earlier));
-    return startVerify(services, { ...before, ...given }, { sessionId, earlier });
+    return startVerify(services, { ...before, ...given }, { ...options, sessionId, earlier });
   }
   return startVerify(services, request, {
     ...options,

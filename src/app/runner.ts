@@ -1,6 +1,8 @@
 import { FileCheckpointer } from "../agent/checkpointer";
 import { emptyUsage } from "../agent/generate";
+import type { McpServers } from "../chat/mcp/servers";
 import type { CodeIndex } from "../code/code-index";
+import { withBudget } from "../model/budget";
 import { UserError } from "../protocol/errors";
 import type { Mode } from "../protocol/events";
 import type { Outcome } from "../protocol/findings";
@@ -16,22 +18,34 @@ import { newId } from "../session/session";
 import type { SessionStore } from "../session/store";
 import type { Workspace } from "../workspace/workspace";
 import { chooseModel, NO_MODEL } from "./model-choice";
+import { chooseSandbox } from "./sandbox";
 
 /** The long-lived parts of one app. */
 export interface Services {
   host: Host;
   workspace: Workspace;
   code: CodeIndex;
+  mcp: McpServers;
   store: SessionStore;
   queue: RunQueue;
   savedRuns: SavedRuns;
 }
 
-export interface RunPlan<T> {
+export interface RunOptions {
+  /** The session to add to. Without it the run starts a new one, whose id comes with its first event. */
+  sessionId?: string | undefined;
+  /** Stops the run, and any others in its session. */
+  signal?: AbortSignal | undefined;
+  /** An agent outside Faultline reads what the run prints, so it is kept from all that a model is. */
+  outside?: boolean | undefined;
+  /** Works by rule, whatever model is set. */
+  byRule?: boolean | undefined;
+}
+
+export interface RunPlan<T> extends RunOptions {
   mode: Mode;
   title: string;
   userText: string;
-  sessionId: string | undefined;
   /** The id of the run to carry on. */
   resumes?: string | undefined;
   /** Checks the request before a model is chosen, and returns what the request's own files say of the model. */
@@ -49,37 +63,53 @@ export function startRun<T extends object & { outcome?: Outcome }>(
   const created = plan.sessionId === undefined ? store.create(title) : undefined;
   const sessionId = created?.id ?? String(plan.sessionId);
 
-  return queue.add(
-    sessionId,
-    async () => created ?? store.open(sessionId),
-    (session, signal) => {
-      if (session.state.running) {
-        throw new UserError("This session is busy in another window or terminal. Wait for it, or start a new one.");
-      }
-      const id = resumes ?? newId();
-      const facts = { model: NO_MODEL, usage: emptyUsage() };
-      return withRunEvents(session, { runId: id, mode, title, userText, signal, facts }, async (stream) => {
-        const settings = parseSettings(host.settings());
-        const notify = (text: string): void => stream.say(escapeMarkdown(text), { kind: "notice" });
-        const model = await chooseModel(host, settings, await plan.prepare?.(notify), notify);
-        facts.model = model?.id ?? NO_MODEL;
-        const result = await plan.work({
-          id,
-          dir: savedRuns.folder(id),
-          resumed: resumes !== undefined,
-          checkpointer: new FileCheckpointer(savedRuns.checkpointFile(id)),
-          workspace,
-          code,
-          host,
-          settings,
-          model,
-          stream,
-          usage: facts.usage,
-          signal,
-          sandbox: settings.sandbox,
+  const stop = (): void => void queue.stop(sessionId);
+  plan.signal?.throwIfAborted();
+  plan.signal?.addEventListener("abort", stop);
+
+  return queue
+    .add(
+      sessionId,
+      async () => created ?? store.open(sessionId),
+      (session, signal) => {
+        if (session.state.running) {
+          throw new UserError("This session is busy in another window or terminal. Wait for it, or start a new one.");
+        }
+        const id = resumes ?? newId();
+        const facts = { model: NO_MODEL, usage: emptyUsage() };
+        return withRunEvents(session, { runId: id, mode, title, userText, signal, facts }, async (stream) => {
+          const settings = parseSettings(host.settings());
+          const notify = (text: string): void => stream.say(escapeMarkdown(text), { kind: "notice" });
+          const forMode = {
+            ...settings,
+            model: plan.byRule ? NO_MODEL : settings.models[mode].trim() || settings.model,
+          };
+          const chosen = await chooseModel(host, forMode, await plan.prepare?.(notify), notify);
+          const model = chosen && withBudget(chosen, facts.usage, settings.budget);
+          facts.model = model?.id ?? NO_MODEL;
+          const result = await plan.work({
+            id,
+            dir: savedRuns.folder(id),
+            resumed: resumes !== undefined,
+            checkpointer: new FileCheckpointer(savedRuns.checkpointFile(id)),
+            workspace,
+            code,
+            host,
+            settings,
+            model,
+            stream,
+            usage: facts.usage,
+            signal,
+            sandbox: await chooseSandbox(services, {
+              forModel: Boolean(model || plan.outside),
+              lazy: mode === "chat",
+              signal,
+              notify,
+            }),
+          });
+          return { ...result, ...facts, sessionId };
         });
-        return { ...result, ...facts, sessionId };
-      });
-    },
-  );
+      },
+    )
+    .finally(() => plan.signal?.removeEventListener("abort", stop));
 }

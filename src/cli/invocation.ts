@@ -55,7 +55,7 @@ function failure(error: unknown, evidence: Evidence): Conclusion {
 }
 
 /** The first signal stops the work and waits for its processes. A second does not wait. */
-function cancelOnSignals(): AbortSignal {
+export function cancelOnSignals(): AbortSignal {
   const controller = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(name, () =>
@@ -79,7 +79,7 @@ export async function invoke(options: CommonOptions, action: Action): Promise<vo
     signal.addEventListener("abort", () => void app?.stop());
     evidence.watch(app);
     if (options.events) app.subscribe((event) => toStdout(`${JSON.stringify(event)}\n`));
-    app.subscribe(progressPrinter(toStderr));
+    app.subscribe(progressPrinter(toStderr, options.yes));
     conclusion = await action(app, signal);
   } catch (error) {
     conclusion = failure(error, evidence);

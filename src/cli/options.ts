@@ -36,8 +36,8 @@ export function withCommonOptions(command: Command): Command {
   return command
     .option("--model <provider/name>", "the model, or none to work by rule (default: $FAULTLINE_MODEL)")
     .option("--json", "print one result object on stdout")
-    .option("--events", "print the event stream on stdout, as JSON lines")
-    .option("--yes", "approve edits and commands without asking")
+    .option("--events", "print the event stream on stdout, as JSON lines; with --json, the result is the last")
+    .option("--yes", "approve edits and commands without asking, but not a stage's human check")
     .option("--no-sandbox", "run harnesses and tests without the sandbox")
     .option("--set <name=value>", "a setting, such as fuzz.maxRetries=5 (repeatable)", assignments);
 }

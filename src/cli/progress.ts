@@ -18,7 +18,7 @@ function toolLine({ toolName, parameters, result }: PartOf<"tool">): string | un
   return `  ${result.success ? "✓" : "✗"} ${clip(`${call}: ${result.summary.trim()}`)}`;
 }
 
-function lineFor(part: Part): string | undefined {
+function lineFor(part: Part, showEdits: boolean): string | undefined {
   switch (part.type) {
     case "goal":
       return part.title;
@@ -31,6 +31,9 @@ function lineFor(part: Part): string | undefined {
     case "progress":
       return `  ${clip(part.message)}`;
     case "text":
+      // With --yes nobody was shown the change.
+      if (part.view?.kind === "edit" && part.view.decision === "approved" && showEdits)
+        return `${plainText(part.text)}\n${part.view.diff}`;
       // Findings, outcomes and errors are printed with the result.
       return part.view?.kind === "notice" || part.view?.kind === "compaction" ? plainText(part.text) : undefined;
     case "reasoning":
@@ -39,13 +42,13 @@ function lineFor(part: Part): string | undefined {
 }
 
 /** The event stream as lines of progress. Each is written once, and a progress bar only now and then. */
-export function progressPrinter(write: (text: string) => void): (event: SessionEvent) => void {
+export function progressPrinter(write: (text: string) => void, showEdits = false): (event: SessionEvent) => void {
   const shown = new Map<string, { line: string; at: number }>();
   return (event) => {
     if (event.type === "status" && event.detail) write(`${printable(event.detail)}\n`);
     if (event.type !== "part") return;
     const { part } = event;
-    const line = lineFor(part);
+    const line = lineFor(part, showEdits);
     const last = shown.get(part.id);
     if (!line || line === last?.line) return;
     if (part.type === "progress" && last && part.updatedAt - last.at < PROGRESS_INTERVAL_MS) return;
@@ -67,7 +70,7 @@ export function replyPrinter(write: (text: string) => void): (event: SessionEven
     if (open) write("\n\n");
     open = undefined;
     const part = event.type === "part" ? event.part : undefined;
-    if (part?.type !== "text" || part.view || !part.text || !replies.has(part.messageId)) return;
+    if (part?.type !== "text" || part.view || part.parentId || !part.text || !replies.has(part.messageId)) return;
     open = part.id;
     write(printable(part.text));
   };

@@ -1,9 +1,8 @@
-import { createInterface } from "node:readline/promises";
 import { UserError } from "../protocol/errors";
-import type { Approval, ApprovalRequest, Host } from "../protocol/host";
+import type { Host } from "../protocol/host";
 import { parseSettings } from "../protocol/settings";
 import type { CommonOptions } from "./options";
-import { printable } from "./printable";
+import { askOnTerminal } from "./terminal-approval";
 
 type Group = Record<string, unknown>;
 
@@ -33,33 +32,14 @@ function contextTokens(): { contextTokens?: number } {
 }
 
 function readSettings(options: CommonOptions): Group {
-  const { FAULTLINE_MODEL, OPENAI_BASE_URL } = process.env;
-  const settings: Group = parseSettings({ model: FAULTLINE_MODEL, baseUrl: OPENAI_BASE_URL, ...contextTokens() });
+  const { FAULTLINE_MODEL: model, OPENAI_BASE_URL: baseUrl, ANTHROPIC_BASE_URL: anthropicBaseUrl } = process.env;
+  const settings: Group = parseSettings({ model, baseUrl, anthropicBaseUrl, ...contextTokens() });
   for (const [name, text] of Object.entries(options.set ?? {})) applyAssignment(settings, name, text);
   return parseSettings({
     ...settings,
     model: options.model ?? settings.model,
     sandbox: options.sandbox && settings.sandbox,
   });
-}
-
-/** Asks on the terminal. Without one nothing waits for input. */
-async function askOnTerminal({ title, detail }: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return { answer: "unanswered" };
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  // readline takes Ctrl-C for itself.
-  lines.once("SIGINT", () => process.kill(process.pid, "SIGINT"));
-  const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
-  try {
-    const question = printable(`\n${title}\n${detail}\nApprove? Type y, or n and any comment: `);
-    const reply = (await Promise.race([lines.question(question, { signal }).catch(() => ""), closed])).trim();
-    signal.throwIfAborted();
-    if (!reply) return { answer: "unanswered" };
-    if (/^y(es)?$/i.test(reply)) return { answer: "approved" };
-    return { answer: "rejected", comment: reply.replace(/^no?\b[\s,:]*/i, "") };
-  } finally {
-    lines.close();
-  }
 }
 
 /** The command line as a Host: the current folder, flags and variables, and questions on the terminal. */

@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
+import { registerAgentTools } from "./agent-tools";
 import { ChatView } from "./chat-view";
 import { registerCommands } from "./commands";
 import { Conversation } from "./conversation";
+import { registerEditDiffs } from "./edit-diff";
 import { createEngine, type Engine } from "./engine";
 import { createHost } from "./host";
 import { registerStatusBar } from "./status-bar";
@@ -26,8 +28,10 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerWebviewViewProvider("faultline.chat", chat, {
       webviewOptions: { retainContextWhenHidden: true },
     }),
+    registerEditDiffs(engine),
     registerTasksView(board, conversation),
     registerStatusBar(board),
+    registerAgentTools(context, engine),
     registerCommands({ context, engine, conversation, chat }),
   );
 }

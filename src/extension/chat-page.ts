@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 
-const STYLES = ["dist/codicon.css", "media/layout.css", "media/parts.css", "media/markdown.css"];
+const STYLES = ["dist/codicon.css", "media/layout.css", "media/composer.css", "media/parts.css", "media/markdown.css"];
 
 /** The page's HTML. Its policy allows our one script, our styles and our font, and nothing else. */
 export function chatPage(webview: vscode.Webview, extensionUri: vscode.Uri): string {

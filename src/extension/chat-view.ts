@@ -1,29 +1,45 @@
 import * as vscode from "vscode";
+import type { AskRequest } from "../protocol/ask";
 import { messageOf } from "../protocol/errors";
+import type { ApprovalRequest } from "../protocol/host";
+import type { MentionOffer } from "../protocol/mentions";
 import type { ToolResult } from "../protocol/parts";
+import { fixCommand } from "../protocol/slash-commands";
 import { type Draft, type HostMessageBody, type PageMessage, parsePageMessage } from "../protocol/webview";
+import { answerCard, cardAsked } from "./approvals";
 import { chatPage } from "./chat-page";
 import type { Conversation } from "./conversation";
+import { deliver, withSelection } from "./deliver";
+import { openEditDiff } from "./edit-diff";
 import type { Engine } from "./engine";
 import { chosenModel } from "./model-settings";
 import { openLocation } from "./open-location";
+import { Outbox } from "./outbox";
+import { PageChannel } from "./page-channel";
+import { plainMessage } from "./plain-text";
 import { reportError } from "./report-error";
-import { requireFolder } from "./workspace-guards";
 
 /** The host's end of the sidebar page. */
 export class ChatView implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
   /** False until the page's first `ping`: what is posted earlier would reach nobody. */
   private listening = false;
-  private sent = 0;
+  private readonly channel = new PageChannel((message) => void this.view?.webview.postMessage(message));
   private heldCompose: HostMessageBody | undefined;
+  private latestQuery: string | undefined;
+  private readonly outbox: Outbox;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly engine: Engine,
     private readonly conversation: Conversation,
   ) {
+    this.outbox = new Outbox(conversation, (request) => deliver(conversation, request));
+    this.outbox.changed.listen(() => this.postQueue());
+    this.outbox.returned.listen((draft) => this.fillInput(draft));
+    this.outbox.failed.listen(reportError);
     conversation.failed.listen(reportError);
+    cardAsked.listen((request) => this.pointAtCard(request).catch(reportError));
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -63,6 +79,20 @@ export class ChatView implements vscode.WebviewViewProvider {
   /** Puts the cursor in the input, and fills in what is given. */
   async compose(draft: Partial<Draft> = {}): Promise<void> {
     await vscode.commands.executeCommand("faultline.chat.focus");
+    this.fillInput(draft);
+  }
+
+  /** Sends a message in the session on show, as soon as that is free. */
+  send(request: AskRequest): void {
+    try {
+      this.outbox.add(withSelection(request));
+    } catch (error) {
+      this.fillInput(request);
+      reportError(error);
+    }
+  }
+
+  private fillInput(draft: Partial<Draft>): void {
     const message = { type: "compose", draft } as const;
     if (this.listening) this.post(message);
     else this.heldCompose = message;
@@ -73,9 +103,26 @@ export class ChatView implements vscode.WebviewViewProvider {
       case "ping":
         return this.greet();
       case "chat":
-        return this.ask({ text: message.text });
+        return this.send({ text: message.text, replaces: message.replaces });
       case "analyze":
-        return this.ask({ text: message.text, selection: message.selection });
+        return this.send({ text: message.text, selection: message.selection, replaces: message.replaces });
+      case "unqueue":
+        return this.outbox.takeBack(message.id);
+      case "mentions":
+        return this.offerMentions(message.query);
+      case "answer":
+        if (answerCard(message.partId, message)) return;
+        return vscode.window.showInformationMessage(
+          "That question was answered, or waits in another window or terminal.",
+        );
+      case "openDiff":
+        return openEditDiff(await this.engine.app(), this.conversation.id ?? "", message.partId);
+      case "undo":
+        return this.send({ text: "/undo", turn: message.runId });
+      case "fix":
+        return this.send({ text: fixCommand(message.dir) });
+      case "copy":
+        return vscode.env.clipboard.writeText(message.text);
       case "stop":
         return (await this.engine.app()).stop(this.conversation.id);
       case "open":
@@ -97,14 +144,25 @@ export class ChatView implements vscode.WebviewViewProvider {
     this.heldCompose = undefined;
   }
 
-  private async ask(draft: Draft): Promise<void> {
-    try {
-      requireFolder();
-      await this.conversation.run((app) => app.ask(draft, { sessionId: this.conversation.id }));
-    } catch (error) {
-      // The question never reached a session, so it goes back into the input.
-      this.post({ type: "compose", draft });
-      throw error;
+  /** Files come at once. Symbols may need the index, and join them when it has answered. */
+  private async offerMentions(query: string): Promise<void> {
+    this.latestQuery = query;
+    if (!vscode.workspace.workspaceFolders?.length) return;
+    const app = await this.engine.app();
+    let offers: MentionOffer[] = [];
+    for (const kind of ["file", "symbol"] as const) {
+      offers = [...offers, ...(await app.mentions(kind, query))];
+      if (query !== this.latestQuery) return;
+      this.post({ type: "mentions", query, offers });
+    }
+  }
+
+  /** A question on a card that is out of sight would keep its run waiting for ever. */
+  private async pointAtCard({ title, card }: ApprovalRequest): Promise<void> {
+    if (!card || (this.view?.visible && card.sessionId === this.conversation.id)) return;
+    const text = plainMessage(`Faultline waits for your answer: ${title}`);
+    if (await vscode.window.showInformationMessage(text, "Show")) {
+      await vscode.commands.executeCommand("faultline.history", card.sessionId);
     }
   }
 
@@ -121,6 +179,11 @@ export class ChatView implements vscode.WebviewViewProvider {
   private postEverything(): void {
     this.post({ type: "snapshot", session: this.conversation.snapshot() });
     this.postSetup();
+    this.postQueue();
+  }
+
+  private postQueue(): void {
+    this.post({ type: "queue", messages: this.outbox.waiting });
   }
 
   private postSetup(): void {
@@ -129,8 +192,6 @@ export class ChatView implements vscode.WebviewViewProvider {
   }
 
   private post(body: HostMessageBody): void {
-    if (!this.listening) return;
-    this.sent += 1;
-    void this.view?.webview.postMessage({ ...body, seq: this.sent });
+    if (this.listening) this.channel.post(body);
   }
 }

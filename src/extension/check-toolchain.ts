@@ -50,7 +50,7 @@ async function installInTerminal(cliPath: string): Promise<void> {
 /** Shows which tools work, and installs the missing ones if the user agrees to the commands that it would run. */
 export async function checkToolchain(engine: Engine, cliPath: string): Promise<void> {
   const report = await check(engine);
-  if (report.ok) {
+  if (report.ok && report.plan.length === 0) {
     const detail = describeChecks(report).join("\n\n");
     void vscode.window.showInformationMessage("Faultline has all the tools it needs.", { modal: true, detail });
     return;

@@ -1,11 +1,17 @@
 import * as vscode from "vscode";
-import { UserError } from "../protocol/errors";
+import { describeClean } from "../protocol/containment";
+import { fixCommand } from "../protocol/slash-commands";
+import { requireSelection } from "./active-selection";
 import type { ChatView } from "./chat-view";
 import { checkToolchain } from "./check-toolchain";
 import type { Conversation } from "./conversation";
 import type { Engine } from "./engine";
-import { pickRunToResume, pickSession } from "./pick-session";
+import { pickGradeRequest } from "./grade";
+import { browseHistory } from "./history";
+import { pickFinding } from "./pick-finding";
+import { pickRunToResume } from "./pick-session";
 import { pickTarget } from "./pick-target";
+import { plainMessage } from "./plain-text";
 import { reportError } from "./report-error";
 import { selectModel } from "./select-model";
 import { prepareToRun } from "./workspace-guards";
@@ -41,15 +47,29 @@ async function verifyModule({ engine, conversation, chat }: Services, ...args: u
   return conversation.run((app) => app.verify({ source: picked.file, top: picked.target?.name }));
 }
 
+async function gradeTestbench({ conversation, chat }: Services, ...args: unknown[]) {
+  await prepareToRun();
+  const request = await pickGradeRequest(clickOf(args).uri);
+  if (!request) return undefined;
+  await chat.reveal();
+  return conversation.run((app) => app.grade(request));
+}
+
 async function askAboutSelection({ chat }: Services) {
-  const editor = vscode.window.activeTextEditor;
-  if (editor?.document.uri.scheme !== "file" || !vscode.workspace.getWorkspaceFolder(editor.document.uri)) {
-    throw new UserError("Chat reads only this workspace's files. Open one of them, and select the code to ask about.");
-  }
-  const { start, end, isEmpty } = editor.selection;
-  // A selection of whole lines ends at the start of the next one.
-  const lines = { startLine: start.line + 1, endLine: end.character === 0 ? end.line : end.line + 1 };
-  await chat.compose({ selection: { file: editor.document.uri.fsPath, ...(!isEmpty && lines) } });
+  await chat.compose({ selection: requireSelection() });
+}
+
+async function fixFinding({ engine, chat }: Services, given?: unknown) {
+  const dir = typeof given === "string" ? given : await pickFinding(await engine.app());
+  if (!dir) return;
+  await chat.reveal();
+  chat.send({ text: fixCommand(dir) });
+}
+
+async function undoTurn({ chat, conversation }: Services) {
+  await conversation.restore();
+  await chat.reveal();
+  chat.send({ text: "/undo" });
 }
 
 async function newChat({ conversation, chat }: Services) {
@@ -58,7 +78,7 @@ async function newChat({ conversation, chat }: Services) {
 }
 
 async function history({ engine, conversation, chat }: Services, sessionId?: unknown) {
-  const id = typeof sessionId === "string" ? sessionId : await pickSession(await engine.app(), conversation.id);
+  const id = typeof sessionId === "string" ? sessionId : await browseHistory(await engine.app(), conversation);
   if (!id) return;
   await conversation.show(id);
   await chat.reveal();
@@ -78,12 +98,19 @@ async function resume({ conversation, chat }: Services) {
 const COMMANDS: Record<string, Command> = {
   fuzzFunction,
   verifyModule,
+  gradeTestbench,
   askAboutSelection,
+  fixFinding,
+  undoTurn,
   newChat,
   history,
   resume,
   stop: async ({ engine }) => (await engine.app()).stop(),
   selectModel: async ({ engine, context }) => selectModel(await engine.app(), context.secrets),
+  clean: async ({ engine }) => {
+    const text = describeClean(await (await engine.app()).clean()).join(" ");
+    void vscode.window.showInformationMessage(plainMessage(text));
+  },
   doctor: ({ engine, context }) => checkToolchain(engine, context.asAbsolutePath("dist/cli.js")),
   openSettings: ({ context }) =>
     vscode.commands.executeCommand("workbench.action.openSettings", `@ext:${context.extension.id}`),

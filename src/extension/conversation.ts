@@ -46,6 +46,11 @@ export class Conversation {
     return this.opening?.id ?? this.shown?.info.id;
   }
 
+  /** Whether the session on show has a run, or is still being read. */
+  get busy(): boolean {
+    return this.opening !== undefined || this.shown?.state.running !== undefined;
+  }
+
   snapshot(): SessionSnapshot | undefined {
     return this.shown && toSnapshot(this.shown.info, this.shown.state);
   }

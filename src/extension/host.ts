@@ -4,6 +4,8 @@ import * as vscode from "vscode";
 import type { Host } from "../protocol/host";
 import { askForApproval } from "./approvals";
 import { callHierarchy } from "./call-hierarchy";
+import { diagnostics } from "./diagnostics";
+import { editorModel } from "./editor-models";
 import { chosenKey, modelChoice } from "./model-settings";
 
 /** Where VS Code keeps its ripgrep. That is no promised API, so it may be in none of these places. */
@@ -34,6 +36,8 @@ export function createHost(context: vscode.ExtensionContext): Host {
     apiKey: (provider) => chosenKey(context.secrets, provider),
     approve: askForApproval,
     unsavedBuffers,
+    diagnostics,
     callHierarchy,
+    editorModel,
   };
 }

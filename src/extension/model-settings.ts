@@ -1,19 +1,26 @@
 import * as vscode from "vscode";
+import { SERVICES, type Service, serviceOf } from "../protocol/providers";
 
 const settings = () => vscode.workspace.getConfiguration("faultline");
+const setting = (name: string): string => String(settings().get(name) ?? "").trim();
 
-/** The settings' model and server. With no model set, those that the environment gives the command line. */
-export function modelChoice(): { model: string; baseUrl: string } {
-  const model = String(settings().get("model") ?? "").trim();
-  const baseUrl = String(settings().get("baseUrl") ?? "").trim();
-  const { FAULTLINE_MODEL, OPENAI_BASE_URL = "" } = process.env;
-  if (model || !FAULTLINE_MODEL) return { model, baseUrl };
-  return { model: FAULTLINE_MODEL, baseUrl: baseUrl || OPENAI_BASE_URL };
+export type ModelChoice = Record<"model" | Service["urlSetting"], string>;
+
+/** The settings' model and servers. With no model set, those that the environment gives the command line. */
+export function modelChoice(): ModelChoice {
+  const environment = setting("model") || !process.env.FAULTLINE_MODEL ? {} : process.env;
+  const address = ({ urlSetting, urlVariable }: Service): string =>
+    setting(urlSetting) || environment[urlVariable] || "";
+  return {
+    model: environment.FAULTLINE_MODEL ?? setting("model"),
+    baseUrl: address(SERVICES.openai),
+    anthropicBaseUrl: address(SERVICES.anthropic),
+  };
 }
 
-/** The model as `PROVIDER/NAME`, or undefined while Faultline works by rule alone. */
+/** The chat's model as `PROVIDER/NAME`, or undefined while it has none. */
 export function chosenModel(): string | undefined {
-  const { model } = modelChoice();
+  const model = setting("models.chat") || modelChoice().model;
   return model && model !== "none" ? model : undefined;
 }
 
@@ -24,12 +31,16 @@ export function secretName(provider: string, baseUrl: string): string {
 
 /** The key that was saved for the chosen server, or else the environment's if that is meant for the same server. */
 export async function chosenKey(secrets: vscode.SecretStorage, provider: string): Promise<string | undefined> {
-  const name = secretName(provider, modelChoice().baseUrl);
-  const { OPENAI_API_KEY, OPENAI_BASE_URL = "" } = process.env;
-  return (await secrets.get(name)) ?? (name === secretName("openai", OPENAI_BASE_URL) ? OPENAI_API_KEY : undefined);
+  const service = serviceOf(provider);
+  if (!service) return undefined;
+  const name = secretName(provider, modelChoice()[service.urlSetting]);
+  const isEnvironments = name === secretName(provider, process.env[service.urlVariable] ?? "");
+  return (await secrets.get(name)) ?? (isEnvironments ? process.env[service.keyVariable] : undefined);
 }
 
-export async function saveModelChoice(model: string, baseUrl: string): Promise<void> {
-  await settings().update("baseUrl", baseUrl || undefined, vscode.ConfigurationTarget.Global);
-  await settings().update("model", model, vscode.ConfigurationTarget.Global);
+/** An empty value removes its setting. */
+export async function saveSettings(values: Record<string, string>): Promise<void> {
+  for (const [name, value] of Object.entries(values)) {
+    await settings().update(name, value || undefined, vscode.ConfigurationTarget.Global);
+  }
 }

@@ -1,26 +1,52 @@
 import * as vscode from "vscode";
 import type { App } from "../app/api";
 import { CancelledError, isCancelled, messageOf, UserError } from "../protocol/errors";
+import { EDITOR_PROVIDER, SERVICES, type ServiceName } from "../protocol/providers";
 import type { ModelConfig } from "../protocol/settings";
-import { modelChoice, saveModelChoice, secretName } from "./model-settings";
+import { editorModels } from "./editor-models";
+import { modelChoice, saveSettings, secretName } from "./model-settings";
 import { plainLabel, plainMessage } from "./plain-text";
 
-const PROVIDER = "openai";
 const PROMPT = { title: "Select Model", ignoreFocusOut: true };
 
-interface Source extends vscode.QuickPickItem {
-  choice: "openai" | "server" | "none";
-  usualAddress?: string;
+interface Server {
+  provider: ServiceName;
+  /** What to suggest as its address. The provider's own service has none to ask for. */
+  address?: () => string;
 }
 
+/** A server to ask more about, or a model that is known already. */
+type Source = vscode.QuickPickItem & ({ server: Server } | { model: string });
+
+const compatible = (address: () => string): Server => ({ provider: "openai", address });
+
 const SOURCES: Source[] = [
-  { choice: "openai", label: "OpenAI", description: "needs an API key" },
-  { choice: "server", label: "Ollama", usualAddress: "http://localhost:11434/v1" },
-  { choice: "server", label: "LM Studio", usualAddress: "http://localhost:1234/v1" },
-  { choice: "server", label: "llama.cpp", usualAddress: "http://localhost:8080/v1" },
-  { choice: "server", label: "Another server", description: "any that is compatible with OpenAI" },
-  { choice: "none", label: "No model", description: "Fuzz and Verify work by rule; Chat is off" },
+  { label: "OpenAI", description: "needs an API key", server: { provider: "openai" } },
+  { label: "Anthropic", description: "needs an API key", server: { provider: "anthropic" } },
+  { label: "Ollama", server: compatible(() => "http://localhost:11434/v1") },
+  { label: "LM Studio", server: compatible(() => "http://localhost:1234/v1") },
+  { label: "llama.cpp", server: compatible(() => "http://localhost:8080/v1") },
+  {
+    label: "Another server",
+    description: "any that is compatible with OpenAI",
+    server: compatible(() => modelChoice().baseUrl),
+  },
+  {
+    label: "A gateway",
+    description: "any with Anthropic's API",
+    server: { provider: "anthropic", address: () => modelChoice().anthropicBaseUrl },
+  },
+  { label: "No model", description: "Fuzz and Verify work by rule; Chat is off", model: "none" },
 ];
+
+async function sources(): Promise<Source[]> {
+  const offered = [...(await editorModels())].map(([name, model]) => ({
+    label: plainLabel(model.name),
+    description: plainLabel(`in the editor, from ${model.vendor}`),
+    model: `${EDITOR_PROVIDER}/${name}`,
+  }));
+  return [...offered, ...SOURCES];
+}
 
 /** Escape at any step leaves everything as it was. */
 async function answered<Answer>(question: Thenable<Answer | undefined>): Promise<Answer> {
@@ -29,12 +55,12 @@ async function answered<Answer>(question: Thenable<Answer | undefined>): Promise
   return answer;
 }
 
-async function askAddress(source: Source): Promise<string> {
+async function askAddress(provider: ServiceName, value: string): Promise<string> {
   const address = await answered(
     vscode.window.showInputBox({
       ...PROMPT,
-      prompt: "The server's address, which usually ends in /v1.",
-      value: source.usualAddress ?? modelChoice().baseUrl,
+      prompt: `The server's address, which usually ends ${provider === "openai" ? "in" : "before"} /v1.`,
+      value,
       validateInput: (text) =>
         /^\s*https?:\/\//i.test(text) && URL.canParse(text) ? undefined : "Enter an http:// or https:// address.",
     }),
@@ -50,7 +76,7 @@ async function askKey(saved: string | undefined, required: boolean): Promise<str
       placeHolder: required ? "" : "Leave it empty if the server needs none",
       password: true,
       value: saved ?? "",
-      validateInput: (text) => (required && !text.trim() ? "OpenAI needs a key." : undefined),
+      validateInput: (text) => (required && !text.trim() ? "This provider needs a key." : undefined),
     }),
   );
   return key.trim();
@@ -94,27 +120,40 @@ async function askName(app: App, server: ModelConfig): Promise<string> {
   return (await answered(typed)).trim();
 }
 
-/** Asks for a server, a key and a model, and saves them once the model has made a tool call. */
-export async function selectModel(app: App, secrets: vscode.SecretStorage): Promise<void> {
-  const source = await answered(
-    vscode.window.showQuickPick(SOURCES, { ...PROMPT, placeHolder: "Where is the model?" }),
-  );
-  if (source.choice === "none") return saveModelChoice("none", modelChoice().baseUrl);
-
-  const baseUrl = source.choice === "server" ? await askAddress(source) : "";
-  const secret = secretName(PROVIDER, baseUrl);
-  const apiKey = await askKey(await secrets.get(secret), source.choice === "openai");
-  const server = { model: `${PROVIDER}/`, baseUrl: baseUrl || undefined, apiKey: apiKey || undefined };
-  const name = await askName(app, server);
-  const model = `${PROVIDER}/${name}`;
-
+/** The trial also has VS Code ask for its consent to one of the editor's models, which must follow a user's action. */
+async function tryModel(app: App, name: string, config: ModelConfig): Promise<void> {
   try {
-    await whileWaiting(`Trying a tool call with ${name}`, (signal) => app.tryModel({ ...server, model }, signal));
+    await whileWaiting(`Trying a tool call with ${name}`, (signal) => app.tryModel(config, signal));
   } catch (error) {
     if (isCancelled(error)) throw error;
     throw new UserError(`${name} was not selected. ${messageOf(error)}`, { action: "selectModel", cause: error });
   }
+}
+
+async function selectOnServer(app: App, secrets: vscode.SecretStorage, { provider, address }: Server): Promise<string> {
+  const baseUrl = address ? await askAddress(provider, address()) : "";
+  const secret = secretName(provider, baseUrl);
+  const apiKey = await askKey(await secrets.get(secret), !address);
+  const server = { model: `${provider}/`, baseUrl: baseUrl || undefined, apiKey: apiKey || undefined };
+  const name = await askName(app, server);
+  const model = `${provider}/${name}`;
+  await tryModel(app, name, { ...server, model });
   await (apiKey ? secrets.store(secret, apiKey) : secrets.delete(secret));
-  await saveModelChoice(model, baseUrl);
+  await saveSettings({ [SERVICES[provider].urlSetting]: baseUrl, model });
+  return name;
+}
+
+/** Asks which model to use, and saves the choice once the model has made a tool call. */
+export async function selectModel(app: App, secrets: vscode.SecretStorage): Promise<void> {
+  const source = await answered(
+    vscode.window.showQuickPick(sources(), { ...PROMPT, placeHolder: "Where is the model?" }),
+  );
+  let name = source.label;
+  if ("server" in source) name = await selectOnServer(app, secrets, source.server);
+  else if (source.model === "none") return saveSettings({ model: source.model });
+  else {
+    await tryModel(app, name, { model: source.model });
+    await saveSettings({ model: source.model });
+  }
   void vscode.window.showInformationMessage(plainMessage(`Faultline now uses ${name}.`));
 }

@@ -25,8 +25,8 @@ export function connect(): void {
   ping();
 }
 
-/** Renders the calling component again whenever `topic` changes. */
-export function useTopic(topic: Topic): void {
+/** Renders the calling component again whenever `topic` changes, if there is one. */
+export function useTopic(topic: Topic | undefined): void {
   const [, renderAgain] = useReducer<number, void>((count) => count + 1, 0);
-  useLayoutEffect(() => store.subscribe(topic, renderAgain), [topic]);
+  useLayoutEffect(() => topic && store.subscribe(topic, renderAgain), [topic]);
 }

@@ -1,7 +1,17 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Status } from "../protocol/parts";
 import { STATUS_LOOKS } from "../protocol/presentation";
+import { send } from "./connection";
+
+const COPIED_MS = 1500;
+/** Safari ends a composition before the Enter that confirms it, and marks that key with this code. */
+const IME_KEY_CODE = 229;
+
+/** Whether a key belongs to an input method, and not to the page. */
+export function isComposing(event: KeyboardEvent): boolean {
+  return event.isComposing || event.keyCode === IME_KEY_CODE;
+}
 
 /** A codicon that only decorates. */
 export function Icon({ name }: { name: string }) {
@@ -18,6 +28,28 @@ export function IconButton(props: { icon: string; label: string; disabled?: bool
   return (
     <button type="button" class="icon-button" aria-label={label} title={label} disabled={disabled} onClick={onClick}>
       <Icon name={icon} />
+    </button>
+  );
+}
+
+export function CopyButton({ label, text }: { label: string; text: string }) {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    const timer = copied ? setTimeout(() => setCopied(false), COPIED_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [copied]);
+  const copy = () => {
+    send({ type: "copy", text });
+    setCopied(true);
+  };
+  return <IconButton icon={copied ? "check" : "copy"} label={copied ? "Copied" : label} onClick={copy} />;
+}
+
+export function Button(props: { label: string; secondary?: boolean; title?: string; onClick(): void }) {
+  const { label, secondary = false, title, onClick } = props;
+  return (
+    <button type="button" class={secondary ? "button secondary" : "button"} title={title} onClick={onClick}>
+      {label}
     </button>
   );
 }

@@ -1,5 +1,6 @@
 import { render } from "preact";
-import { Composer } from "./composer";
+import { Composer } from "./composer/composer";
+import { Queue } from "./composer/queue";
 import { connect, store, useTopic } from "./connection";
 import { ControlBar } from "./control-bar";
 import { Output } from "./output";
@@ -16,6 +17,7 @@ function Page() {
       {title === undefined ? <Welcome model={setup.model} /> : <Output key={generation} resumable={setup.resumable} />}
       <footer>
         {todoId && <TaskBar key={`${generation}/${todoId}`} partId={todoId} />}
+        <Queue messages={store.queue} />
         <Composer model={setup.model} busy={state.status !== "idle"} compose={compose} />
       </footer>
     </>

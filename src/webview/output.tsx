@@ -1,21 +1,18 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { runCommand, store, useTopic } from "./connection";
-import { Icon } from "./controls";
+import { Button, Icon } from "./controls";
 import { followEnd } from "./follow-end";
 import { PartList } from "./parts/part-list";
 import { TOP } from "./store";
 
 function RunStatus({ resumable }: { resumable: boolean }) {
   const { status, statusDetail } = store.state;
+  const waits = store.questionId !== undefined;
   return (
     <div class={`run-status ${status}`} role="status">
-      {status !== "idle" && <Icon name={status === "retry" ? "sync" : "loading"} />}
-      {status !== "idle" && <span>{statusDetail ?? "Working…"}</span>}
-      {status === "idle" && resumable && (
-        <button type="button" class="button" onClick={() => runCommand("resume")}>
-          Resume
-        </button>
-      )}
+      {status !== "idle" && <Icon name={waits ? "debug-pause" : status === "retry" ? "sync" : "loading"} />}
+      {status !== "idle" && <span>{waits ? "Waiting for your answer" : (statusDetail ?? "Working…")}</span>}
+      {status === "idle" && resumable && <Button label="Resume" onClick={() => runCommand("resume")} />}
     </div>
   );
 }

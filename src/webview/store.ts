@@ -1,14 +1,17 @@
-import type { EventBody } from "../protocol/events";
+import type { EventBody, Message } from "../protocol/events";
+import type { MentionOffer } from "../protocol/mentions";
 import type { Part, ToolResult } from "../protocol/parts";
 import { isRunTodo } from "../protocol/presentation";
 import { applyEvent, emptyState, fromSnapshot, type SessionSnapshot } from "../protocol/session-state";
-import type { Draft, HostMessage, PageSetup } from "../protocol/webview";
+import type { Draft, HostMessage, PageSetup, QueuedMessage } from "../protocol/webview";
 
 /** What a component can follow. `page` is everything around the Parts. */
-export type Topic = "page" | `part:${string}` | `children:${string}` | `output:${string}`;
+export type Topic = "page" | "offers" | `part:${string}` | `children:${string}` | `output:${string}`;
 
 /** The parent of the Parts that have none. */
 export const TOP = "";
+
+const tokensOf = (message: Message | undefined) => message?.usage?.tokens ?? 0;
 
 /** All that the page knows. A message wakes only the topics that it changed, so a token costs one Part's render. */
 export class PageStore {
@@ -22,6 +25,17 @@ export class PageStore {
   todoId: string | undefined;
   /** A new object each time that the host asks for the input to be focused, with what to put in it. */
   compose: Partial<Draft> | undefined;
+  /** The user is reading the end of the session. */
+  following = true;
+  /** The tokens of every run in the session. */
+  tokensUsed = 0;
+  queue: QueuedMessage[] = [];
+  /** The host's latest answer on what an `@` may mean. */
+  offers: MentionOffer[] = [];
+  /** The runs that an edited message has replaced. */
+  readonly replacedRuns = new Set<string | undefined>();
+  /** The Part whose question the run waits on. */
+  questionId: string | undefined;
   readonly outputs = new Map<string, ToolResult>();
 
   private children = new Map<string, string[]>();
@@ -37,6 +51,16 @@ export class PageStore {
 
   childrenOf(parentId: string): readonly string[] {
     return this.children.get(parentId) ?? [];
+  }
+
+  isFromUser({ messageId }: Part): boolean {
+    return this.state.messages.get(messageId)?.role === "user";
+  }
+
+  /** Focuses the input, and fills in what is given. */
+  fillInput(draft: Partial<Draft>): void {
+    this.compose = draft;
+    this.touch("page");
   }
 
   subscribe(topic: Topic, listener: () => void): () => void {
@@ -65,8 +89,15 @@ export class PageStore {
         this.touch("page");
         break;
       case "compose":
-        this.compose = message.draft;
+        this.fillInput(message.draft);
+        break;
+      case "queue":
+        this.queue = message.messages;
         this.touch("page");
+        break;
+      case "mentions":
+        this.offers = message.offers;
+        this.touch("offers");
         break;
       case "toolOutput":
         this.outputs.set(message.childSessionId, message.result);
@@ -80,11 +111,17 @@ export class PageStore {
   private load(session: SessionSnapshot | undefined): void {
     this.state = session ? fromSnapshot(session) : emptyState();
     this.title = session?.title;
+    this.tokensUsed = (session?.messages ?? []).reduce((sum, message) => sum + tokensOf(message), 0);
     this.generation += 1;
     this.children = new Map();
     this.outputs.clear();
+    this.replacedRuns.clear();
+    this.questionId = undefined;
     const parts = session?.parts ?? [];
-    for (const part of parts) this.place(part);
+    for (const part of parts) {
+      this.place(part);
+      this.noteQuestion(part);
+    }
     const lastRun = parts.at(-1)?.runId;
     this.todoId = parts.findLast((part) => isRunTodo(part) && part.runId === lastRun)?.id;
     this.touch("page");
@@ -97,17 +134,40 @@ export class PageStore {
         this.todoId = event.part.id;
         this.touch("page");
       }
+      this.noteQuestion(event.part);
       this.touch(`part:${event.part.id}`);
     } else if (event.type === "delta") {
       this.touch(`part:${event.partId}`);
     } else {
-      if (event.type === "start") this.todoId = undefined;
+      // Whoever starts a run wants to see it.
+      if (event.type === "start") Object.assign(this, { todoId: undefined, questionId: undefined, following: true });
+      if (event.type === "message") {
+        this.tokensUsed += tokensOf(event.message) - tokensOf(this.state.messages.get(event.message.id));
+      }
       this.touch("page");
     }
     applyEvent(this.state, event);
   }
 
-  private place({ id, parentId }: Part): void {
+  private noteQuestion({ id, runId, view }: Part): void {
+    if (!view || !("decision" in view)) return;
+    const waits = view.decision === "waiting" && runId === this.state.running?.runId;
+    if (waits || this.questionId === id) this.questionId = waits ? id : undefined;
+    this.touch("page");
+  }
+
+  private markReplaced(firstRun: string, byRun: string | undefined): void {
+    const shown = this.childrenOf(TOP).flatMap((id) => this.state.parts.get(id) ?? []);
+    const first = shown.findIndex(({ runId }) => runId === firstRun);
+    for (const { id, runId } of first < 0 ? [] : shown.slice(first)) {
+      if (runId === byRun) continue;
+      this.replacedRuns.add(runId);
+      this.touch(`part:${id}`);
+    }
+  }
+
+  private place({ id, parentId, runId, view }: Part): void {
+    if (view?.kind === "resend") this.markReplaced(view.replaces, runId);
     // A Part whose parent never came is shown at the top rather than lost.
     const parent = parentId !== undefined && this.state.parts.has(parentId) ? parentId : TOP;
     const siblings = this.children.get(parent) ?? [];

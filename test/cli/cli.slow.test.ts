@@ -35,7 +35,9 @@ describe("ask", () => {
     const { stdout } = await faultline(workspace(), ["ask", "Hi", "--events", "--json"], model.env);
     const lines = stdout.split("\n").map((line) => JSON.parse(line));
     expect(lines.pop().text).toMatch(/^A reply/);
-    expect(new Set(lines.map(({ type }) => type))).toEqual(new Set(["start", "message", "part", "delta", "complete"]));
+    expect(new Set(lines.map(({ type }) => type))).toEqual(
+      new Set(["start", "message", "part", "delta", "context", "complete"]),
+    );
   });
 
   test("a turn that ends without an answer is inconclusive", async () => {

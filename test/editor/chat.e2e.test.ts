@@ -183,7 +183,7 @@ describe("chat in VS Code", () => {
     await editor.send("Once more");
     await editor.chat.locator(".run-status.retry", { hasText: "50" }).waitFor();
     await button("Stop").click();
-    await button("Send").waitFor();
+    await button(/^Send$/).waitFor();
     expect(await editor.chat.getByRole("status").textContent()).toBe("");
   });
 

@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { cp } from "node:fs/promises";
+import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { type CodeServer, startCodeServer } from "./support/code-server";
 import { eventually } from "./support/eventually";
@@ -11,6 +13,9 @@ let workspace: string;
 beforeAll(async () => {
   server = await startCodeServer();
   workspace = await server.copyExamples();
+  await cp(path.join(import.meta.dirname, "../verify/mutation/fixtures"), path.join(workspace, "queue"), {
+    recursive: true,
+  });
   editor = await Workbench.open(server, workspace);
 });
 
@@ -90,6 +95,21 @@ describe("runs in VS Code, with no model", () => {
     await editor.statusItem.waitFor({ state: "hidden" });
     expect(fuzzers()).toEqual([]);
     expect(await editor.chat.locator(".user-text").count()).toBe(1);
+  });
+
+  it("grades the testbench that was right-clicked, and lists what it misses", async () => {
+    await editor.openFile("test_nothing.py");
+    await editor.rightClick(editor.editorLine("import"), "Grade This Testbench");
+    await editor.pick("queue/fifo.sv");
+    await editor.chat
+      .getByText(/\b0 of \d+ mutants/)
+      .first()
+      .waitFor();
+    await editor.chat
+      .getByText(/fifo\.sv:\d+/)
+      .first()
+      .waitFor();
+    await editor.statusItem.waitFor({ state: "hidden" });
   });
 
   it("shows what Check Toolchain found", async () => {

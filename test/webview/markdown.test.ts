@@ -72,7 +72,7 @@ describe("Markdown", () => {
 
   it("leaves earlier blocks as they were when the text grows", () => {
     const sources = (text: string) => markdownBlocks(text).map((block) => block.source);
-    expect(sources("# Title\r\n\r\n- a\n- b\n\n```c\nint")).toEqual(["# Title", "- a\n- b\n", "```c\nint"]);
+    expect(sources("# Title\r\n\r\n- a\n- b\n\n```c\nint")).toEqual(["# Title", "- a\n- b", "```c\nint"]);
     expect(sources("# Title\n\nOne two")).toEqual(["# Title", "One two"]);
   });
 });

@@ -36,6 +36,18 @@ describe("the page's store", () => {
     expect(store.state.parts.get("b")).toMatchObject({ text: "xy" });
   });
 
+  it("keeps a running count of tokens", () => {
+    const { store, receive } = page();
+    const used = (id: string, tokens: number): HostMessageBody => ({
+      type: "message",
+      message: { id, role: "assistant", createdAt: 0, usage: { requests: 1, inputTokens: 0, outputTokens: 0, tokens } },
+    });
+    receive(used("a", 5), used("b", 1), used("b", 2));
+    expect(store.tokensUsed).toBe(7);
+    receive({ type: "snapshot", session: undefined });
+    expect(store.tokensUsed).toBe(0);
+  });
+
   it("nests Parts, keeps a replaced one in its place, and shows an orphan", () => {
     const { store, receive } = page();
     receive(text("a"), text("b", "a"), text("c", "missing"), text("a"), text("d", "d"));

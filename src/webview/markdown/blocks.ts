@@ -6,6 +6,8 @@ import { highlight } from "./highlight";
 export interface MarkdownBlock {
   /** Unchanged while the block is unchanged, so that a growing text renders only its last block again. */
   source: string;
+  /** Where in the text it begins. */
+  offset: number;
   toHtml(): string;
 }
 
@@ -29,15 +31,17 @@ markdown.renderer.rules.link_open = (tokens, index) => {
 
 /** Splits Markdown into blocks. Their HTML links only to web pages and to files, and loads nothing. */
 export function markdownBlocks(text: string): MarkdownBlock[] {
-  const lines = text.split(/\r\n?|\n/);
+  const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
   const blocks: MarkdownBlock[] = [];
   let open: Token[] = [];
   for (const token of markdown.parse(text, {})) {
     open.push(token);
     if (token.level > 0 || token.nesting === 1) continue;
     const tokens = open;
+    const [offset = 0, end] = (tokens[0]?.map ?? []).map((line) => lineStarts[line]);
     blocks.push({
-      source: lines.slice(...(tokens[0]?.map ?? [])).join("\n"),
+      source: text.slice(offset, end).trimEnd(),
+      offset,
       toHtml: () => markdown.renderer.render(tokens, markdown.options, {}),
     });
     open = [];

@@ -1,7 +1,15 @@
 import DOMPurify from "dompurify";
+import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { send } from "../connection";
-import { markdownBlocks } from "./blocks";
+import { CopyButton } from "../controls";
+import { type MarkdownBlock, markdownBlocks } from "./blocks";
+
+/** One long block, such as a whole file of code, is drawn less often as it grows, which leaves time for the keyboard. */
+const REST_PER_WORK = 8;
+const LONGEST_REST_MS = 300;
+/** Blocks stand in groups, so that the browser can pass over those of a long reply that are out of sight. */
+const GROUP_LENGTH = 32;
 
 /** A second lock behind the renderer, which already escapes tags: only what Markdown itself makes gets through. */
 const ALLOWED = {
@@ -23,25 +31,70 @@ function openClickedFile(event: MouseEvent): void {
   send({ type: "open", path, line: Number(line) });
 }
 
-/** Replaces only the blocks that changed, so that text can be selected while more of it streams in. */
+function addCopyButtons(wrapper: HTMLElement): void {
+  for (const code of wrapper.querySelectorAll("pre")) {
+    const frame = Object.assign(document.createElement("div"), { className: "has-actions" });
+    const actions = Object.assign(document.createElement("div"), { className: "actions" });
+    render(<CopyButton label="Copy the code" text={code.textContent.replace(/\n$/, "")} />, actions);
+    code.replaceWith(frame);
+    frame.append(code, actions);
+  }
+}
+
+function appendBlock(element: HTMLElement, wrapper: HTMLElement): void {
+  const last = element.lastElementChild;
+  const group =
+    last && last.childElementCount < GROUP_LENGTH ? last : element.appendChild(document.createElement("div"));
+  group.append(wrapper);
+}
+
+function removeLastBlock({ lastElementChild: group }: HTMLElement): void {
+  group?.lastElementChild?.remove();
+  if (group?.childElementCount === 0) group.remove();
+}
+
+interface Shown {
+  text: string;
+  blocks: Pick<MarkdownBlock, "source" | "offset">[];
+}
+
+/** Parses only the end of a text that has grown, and replaces only the blocks that changed. */
+function update(element: HTMLElement, shown: Shown, text: string): void {
+  // More text can join the last block to the one before it, as the second item of a list does.
+  const settled = text.startsWith(shown.text) ? Math.max(0, shown.blocks.length - 2) : 0;
+  const from = settled > 0 ? (shown.blocks[settled]?.offset ?? 0) : 0;
+  const blocks = markdownBlocks(text.slice(from));
+  const changed = blocks.findIndex(({ source }, index) => source !== shown.blocks[settled + index]?.source);
+  const kept = changed === -1 ? blocks.length : changed;
+  for (let count = shown.blocks.length; count > settled + kept; count--) removeLastBlock(element);
+  for (const block of blocks.slice(kept)) {
+    const wrapper = document.createElement("div");
+    wrapper.append(DOMPurify.sanitize(block.toHtml(), { ...ALLOWED, RETURN_DOM_FRAGMENT: true }) ?? "");
+    addCopyButtons(wrapper);
+    appendBlock(element, wrapper);
+  }
+  shown.text = text;
+  shown.blocks.length = settled;
+  for (const { source, offset } of blocks) shown.blocks.push({ source, offset: from + offset });
+}
+
+/** Markdown that may still be streaming in. What is finished stays untouched, so that it can be selected meanwhile. */
 export function Markdown({ text }: { text: string }) {
   const container = useRef<HTMLDivElement>(null);
-  const shownSources = useRef<string[]>([]);
+  const shown = useRef<Shown>({ text: "", blocks: [] });
+  const restUntil = useRef(0);
 
   useLayoutEffect(() => container.current?.addEventListener("click", openClickedFile), []);
   useLayoutEffect(() => {
-    const element = container.current;
-    if (!element) return;
-    const blocks = markdownBlocks(text);
-    const firstChanged = blocks.findIndex((block, index) => block.source !== shownSources.current[index]);
-    const kept = firstChanged === -1 ? blocks.length : firstChanged;
-    while (element.children.length > kept) element.lastElementChild?.remove();
-    for (const block of blocks.slice(kept)) {
-      const wrapper = document.createElement("div");
-      wrapper.append(DOMPurify.sanitize(block.toHtml(), { ...ALLOWED, RETURN_DOM_FRAGMENT: true }) ?? "");
-      element.append(wrapper);
-    }
-    shownSources.current = blocks.map((block) => block.source);
+    const draw = () => {
+      const started = performance.now();
+      if (container.current) update(container.current, shown.current, text);
+      restUntil.current = performance.now() + Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_PER_WORK);
+    };
+    const wait = restUntil.current - performance.now();
+    if (wait <= 0) return draw();
+    const timer = setTimeout(draw, wait);
+    return () => clearTimeout(timer);
   }, [text]);
 
   return <div class="markdown" ref={container} />;

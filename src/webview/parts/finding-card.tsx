@@ -1,5 +1,9 @@
 import type { Finding } from "../../protocol/findings";
-import { Icon } from "../controls";
+import type { FixStatus, ViewOf } from "../../protocol/parts";
+import { FIX_TITLES } from "../../protocol/presentation";
+import { send } from "../connection";
+import { Button, Icon } from "../controls";
+import { Markdown } from "../markdown/markdown";
 import { FileLink } from "./file-link";
 
 export function FindingCard({ finding }: { finding: Finding }) {
@@ -20,9 +24,35 @@ export function FindingCard({ finding }: { finding: Finding }) {
       </p>
       <p>{finding.message}</p>
       {finding.reason && <p class="quiet">{finding.reason}</p>}
-      <p>
+      <div class="buttons">
+        <Button label="Fix This Finding" secondary={!confirmed} onClick={() => send({ type: "fix", dir })} />
         <FileLink path={dir} label="Show the evidence" />
+      </div>
+    </article>
+  );
+}
+
+const FIX_LOOKS: Record<FixStatus, { icon: string; tone: string }> = {
+  fixed: { icon: "verified", tone: "good" },
+  not_fixed: { icon: "error", tone: "bad" },
+  unproven: { icon: "warning", tone: "doubtful" },
+};
+
+/** Faultline's own verdict on a fix. No text of a model's can look like it. */
+export function FixCard({ text, view: { status, finding } }: { text: string; view: ViewOf<"fix"> }) {
+  const { icon, tone } = FIX_LOOKS[status];
+  const title = `${FIX_TITLES[status]}: ${finding.kind}`;
+  return (
+    <article class={`card verdict ${tone}`} aria-label={title}>
+      <h3>
+        <Icon name={icon} />
+        <span>{title}</span>
+      </h3>
+      <p>
+        <FileLink path={finding.file} line={finding.line || undefined} label={finding.file} />
+        {finding.function && <span class="quiet">{` in ${finding.function}`}</span>}
       </p>
+      <Markdown text={text.replace(`**${FIX_TITLES[status]}:** `, "")} />
     </article>
   );
 }

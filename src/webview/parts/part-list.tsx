@@ -1,4 +1,5 @@
 import { memo } from "preact/compat";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Part, PartOf } from "../../protocol/parts";
 import { isRunTodo } from "../../protocol/presentation";
 import { store, useTopic } from "../connection";
@@ -8,6 +9,9 @@ import { ReasoningPart } from "./reasoning-part";
 import { TextPart } from "./text-part";
 import { TodoList } from "./todo-list";
 import { ToolPart } from "./tool-part";
+
+const BLOCK_LENGTH = 50;
+const BLOCKS_AT_ONCE = 4;
 
 function GoalPart({ part }: { part: PartOf<"goal"> }) {
   return (
@@ -55,22 +59,49 @@ const PartView = memo(({ id }: { id: string }) => {
   // The run's own steps are in the task bar.
   if (!part || isRunTodo(part)) return null;
   return (
-    <div class="part" data-type={part.type}>
+    <div class={!part.parentId && store.replacedRuns.has(part.runId) ? "part replaced" : "part"} data-type={part.type}>
       <PartContent part={part} />
       <PartList parentId={id} />
     </div>
   );
 });
 
-/** The Parts under one parent. Each follows its own changes, and the list follows only arrivals. */
+/** A stretch of one parent's Parts. A full one is never rendered again. */
+const Block = memo(({ parentId, start, end }: { parentId: string; start: number; end: number }) => (
+  <div class="block">
+    {store
+      .childrenOf(parentId)
+      .slice(start, end)
+      .map((id) => (
+        <PartView key={id} id={id} />
+      ))}
+  </div>
+));
+
+/**
+ * The Parts under one parent. Each follows its own changes, and the list follows only arrivals. A long list opens
+ * with its end alone.
+ */
 export const PartList = memo(({ parentId }: { parentId: string }) => {
   useTopic(`children:${parentId}`);
-  const ids = store.childrenOf(parentId);
-  if (ids.length === 0) return null;
+  const { length } = store.childrenOf(parentId);
+  const blocks = Math.ceil(length / BLOCK_LENGTH);
+  const [first, setFirst] = useState(Math.max(0, blocks - BLOCKS_AT_ONCE));
+  useLayoutEffect(() => {
+    // Whatever is on the page costs a little in every frame, so what the reader has left far behind is folded again.
+    if (store.following && blocks - first > 2 * BLOCKS_AT_ONCE) setFirst(blocks - BLOCKS_AT_ONCE);
+  }, [length]);
+  if (length === 0) return null;
+  const starts = Array.from({ length: blocks - first }, (_, index) => (first + index) * BLOCK_LENGTH);
   return (
     <div class="parts">
-      {ids.map((id) => (
-        <PartView key={id} id={id} />
+      {first > 0 && (
+        <button type="button" class="link earlier" onClick={() => setFirst(Math.max(0, first - BLOCKS_AT_ONCE))}>
+          {`Show earlier (${(first * BLOCK_LENGTH).toLocaleString()} more)`}
+        </button>
+      )}
+      {starts.map((start) => (
+        <Block key={start} parentId={parentId} start={start} end={Math.min(length, start + BLOCK_LENGTH)} />
       ))}
     </div>
   );

@@ -7,11 +7,12 @@ import { TOP } from "../store";
 /** Open while the model is thinking, which it is until another Part follows or the run ends. */
 export function ReasoningPart({ part }: { part: PartOf<"reasoning"> }) {
   const parentId = part.parentId ?? TOP;
-  useTopic("page");
-  useTopic(`children:${parentId}`);
   const { running } = store.state;
   const thinking =
     running !== undefined && running.runId === part.runId && store.childrenOf(parentId).at(-1) === part.id;
+  // Finished reasoning follows nothing, or each new Part would wake all of it.
+  useTopic(thinking ? "page" : undefined);
+  useTopic(thinking ? `children:${parentId}` : undefined);
   const heading = (
     <>
       <Icon name="lightbulb" />

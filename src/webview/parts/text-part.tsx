@@ -3,9 +3,10 @@ import type { Outcome } from "../../protocol/findings";
 import type { PartOf } from "../../protocol/parts";
 import { ACTION_TITLES } from "../../protocol/presentation";
 import { runCommand, store } from "../connection";
-import { Fold, Icon } from "../controls";
+import { Button, CopyButton, Fold, Icon, IconButton } from "../controls";
 import { Markdown } from "../markdown/markdown";
-import { FindingCard } from "./finding-card";
+import { ApprovalCard, EditCard } from "./decision-cards";
+import { FindingCard, FixCard } from "./finding-card";
 
 const OUTCOMES: Record<Outcome, { icon: string; tone: string; title: string }> = {
   bug: { icon: "error", tone: "bad", title: "Bug found" },
@@ -34,11 +35,7 @@ function ErrorCard({ action, text }: { action: ErrorAction | undefined; text: st
         <span>Could not go on</span>
       </h3>
       <Markdown text={text} />
-      {action && (
-        <button type="button" class="button" onClick={() => runCommand(action)}>
-          {ACTION_TITLES[action]}
-        </button>
-      )}
+      {action && <Button label={ACTION_TITLES[action]} onClick={() => runCommand(action)} />}
     </div>
   );
 }
@@ -59,7 +56,31 @@ function Compaction({ text, summary }: { text: string; summary: string }) {
   );
 }
 
-export function TextPart({ part: { text, view, messageId } }: { part: PartOf<"text"> }) {
+function UserText({ part: { text, runId } }: { part: PartOf<"text"> }) {
+  return (
+    <div class="user-text has-actions">
+      <span class="prompt">{">>>"}</span> <span>{text}</span>
+      <div class="actions">
+        <IconButton icon="edit" label="Edit and resend" onClick={() => store.fillInput({ text, replaces: runId })} />
+        <CopyButton label="Copy the message" text={text} />
+      </div>
+    </div>
+  );
+}
+
+function Reply({ text }: { text: string }) {
+  return (
+    <div class="reply has-actions">
+      <Markdown text={text} />
+      <div class="actions">
+        <CopyButton label="Copy the reply" text={text} />
+      </div>
+    </div>
+  );
+}
+
+export function TextPart({ part }: { part: PartOf<"text"> }) {
+  const { text, view } = part;
   switch (view?.kind) {
     case "finding":
       return <FindingCard finding={view.finding} />;
@@ -69,6 +90,13 @@ export function TextPart({ part: { text, view, messageId } }: { part: PartOf<"te
       return <ErrorCard action={view.action} text={text} />;
     case "compaction":
       return <Compaction text={text} summary={view.summary} />;
+    case "edit":
+      return <EditCard part={part} view={view} />;
+    case "approval":
+      return <ApprovalCard part={part} view={view} />;
+    case "fix":
+      return <FixCard text={text} view={view} />;
+    case "resend":
     case "notice":
       return (
         <div class="notice quiet">
@@ -77,12 +105,7 @@ export function TextPart({ part: { text, view, messageId } }: { part: PartOf<"te
         </div>
       );
     case undefined:
-      if (store.state.messages.get(messageId)?.role !== "user") return <Markdown text={text} />;
-      return (
-        <div class="user-text">
-          <span class="prompt">{">>>"}</span> <span>{text}</span>
-        </div>
-      );
+      return store.isFromUser(part) ? <UserText part={part} /> : <Reply text={text} />;
     default:
       return view satisfies never;
   }

@@ -6,8 +6,9 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { chromium, type Page } from "playwright-core";
 import { ensureBrowser, ensureCodeServer } from "../../../scripts/editor-tools.mjs";
+import { assetPath } from "../../../src/workspace/locations";
 
-export const ROOT = path.resolve(import.meta.dirname, "../../..");
+export const ROOT = assetPath();
 const run = promisify(execFile);
 
 /** Long, because the machine may be busy. No test waits it out when all is well. */
@@ -36,6 +37,8 @@ export interface CodeServer {
   extensionPath: string;
   /** A fresh copy of examples/. Its name holds a space, as users' folders do. */
   copyExamples(): Promise<string>;
+  /** Replaces the settings of the remote side, where a model may be set. */
+  configure(settings: object): Promise<void>;
   /** A browser window with a profile of its own. */
   newPage(): Promise<Page>;
   close(): Promise<void>;
@@ -90,6 +93,10 @@ export async function startCodeServer(): Promise<CodeServer> {
       const copy = await mkdtemp(inFolder("my examples-"));
       await cp(inFolder(`extensions/${installed}/examples`), copy, { recursive: true });
       return copy;
+    },
+    async configure(settings) {
+      await mkdir(inFolder("data/Machine"), { recursive: true });
+      await writeFile(inFolder("data/Machine/settings.json"), JSON.stringify(settings));
     },
     async newPage() {
       const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });

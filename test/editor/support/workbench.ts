@@ -56,6 +56,16 @@ export class Workbench {
     await this.pick(`line ${line}`);
   }
 
+  async resizeSidebar(width: number): Promise<void> {
+    const box = await this.page.locator(".part.sidebar").boundingBox();
+    if (!box) throw new Error("The sidebar is closed.");
+    // At the title, where the webview does not take the mouse.
+    await this.page.mouse.move(box.x + box.width, box.y + 10);
+    await this.page.mouse.down();
+    await this.page.mouse.move(box.x + width, box.y + 10);
+    await this.page.mouse.up();
+  }
+
   /** The first line of the editor that has this text. */
   editorLine(text: string): Locator {
     return this.page.locator(".editor-instance .view-line", { hasText: text }).first();
@@ -100,11 +110,9 @@ export class Workbench {
     return () => texts.evaluate((seen) => [...seen]);
   }
 
-  /** Keeps a picture of the window in .cache/editor-failures, for a test that failed. */
-  async keepPicture(testName: string): Promise<void> {
-    await this.page.screenshot({
-      path: path.join(ROOT, ".cache/editor-failures", `${testName.replace(/\W+/g, "-")}.png`),
-    });
+  /** Keeps a picture of the window in .cache, by default as that of a test that failed. */
+  async keepPicture(name: string, folder = "editor-failures"): Promise<void> {
+    await this.page.screenshot({ path: path.join(ROOT, ".cache", folder, `${name.replace(/\W+/g, "-")}.png`) });
   }
 
   private async quickOpen(text: string): Promise<void> {
