@@ -1,0 +1,8 @@
+#include "md4c-html.h"
+
+static void ignore(const MD_CHAR *text, MD_SIZE size, void *user) {}
+
+int main(void) {
+  const char text[] = {'<', 'p', '>', '\n', ' '};
+  return md_html(text, sizeof text, ignore, 0, 0, 0);
+}

@@ -1,0 +1,107 @@
+import { type Library, libraryNamed } from "./libraries";
+import { benchFile } from "./trees";
+
+/** A model's reading of one confirmed finding. */
+export interface Review {
+  kind: string;
+  function: string;
+  /** What the library's documentation promises, and what the code does. */
+  reading: string;
+  /** A program in `reproducers/` that shows it through the public interface. A false alarm has none. */
+  reproducer?: string;
+}
+
+export interface ReviewedPackage extends Pick<Library, "name" | "unpatched" | "sources" | "flags"> {
+  /** Each is a file and a function. */
+  entries: string[][];
+  reviews: Review[];
+}
+
+/** The functions of unchanged libraries for which the other benchmarks, `harnesses` included, have confirmed a finding. */
+export const REVIEWED: readonly ReviewedPackage[] = [
+  {
+    ...libraryNamed("md4c"),
+    entries: [["src/md4c-html.c", "md_html"]],
+    reviews: [
+      {
+        kind: "heap-buffer-overflow",
+        function: "md_is_container_mark",
+        reading:
+          "md_html takes a size and asks for no terminator. After digits at the very end, it reads one more byte.",
+        reproducer: "md4c-list-mark.c",
+      },
+      {
+        kind: "heap-buffer-overflow",
+        function: "md_is_inline_link_spec",
+        reading: "The same contract. When a link's destination ends the text, it looks for a line end after it.",
+        reproducer: "md4c-open-link.c",
+      },
+      {
+        kind: "heap-buffer-overflow",
+        function: "md_is_html_block_end_condition",
+        reading: "The same contract. When only spaces follow a line of HTML, it looks for a line end after them.",
+        reproducer: "md4c-html-block.c",
+      },
+      {
+        kind: "heap-buffer-overflow",
+        function: "md_ascii_case_eq",
+        reading: "The same contract. It compares a whole end tag with text that stops after the bracket.",
+        reproducer: "md4c-end-tag.c",
+      },
+    ],
+  },
+  {
+    ...libraryNamed("cjson"),
+    unpatched: true,
+    entries: [["cJSON.c", "cJSON_ParseWithLength"]],
+    reviews: [
+      {
+        kind: "heap-buffer-overflow",
+        function: "parse_string",
+        reading:
+          "The function exists for text with no terminator. After a last comma, it looks for a name past the end.",
+        reproducer: "cjson-last-comma.c",
+      },
+    ],
+  },
+  {
+    ...libraryNamed("utf8proc"),
+    entries: [["utf8proc.c", "utf8proc_map"]],
+    reviews: ["out-of-bounds-index", "global-buffer-overflow"].map((kind) => ({
+      kind,
+      function: "unsafe_get_property",
+      reading:
+        "The header forbids no mix of CHARBOUND with DECOMPOSE. The boundary mark, -1, is then looked up as a code point.",
+      reproducer: "utf8proc-boundary.c",
+    })),
+  },
+  {
+    name: "tinyxml",
+    sources: ["tinyxml.cpp", "tinyxmlparser.cpp", "tinyxmlerror.cpp", "tinystr.cpp"],
+    flags: ["-I."],
+    entries: ["TiXmlAttribute::Parse", "TiXmlDeclaration::Parse"].map((name) => ["tinyxmlparser.cpp", name]),
+    reviews: [
+      {
+        kind: "heap-buffer-overflow",
+        function: "TiXmlBase::ReadText",
+        reading: "Parse takes any C string. A UTF-8 lead byte at its end makes GetChar step over the NUL.",
+        reproducer: "tinyxml-cut-character.cpp",
+      },
+    ],
+  },
+  {
+    name: "mxml",
+    sources: "attr entity file get index node private search set string".split(" ").map((part) => `mxml-${part}.c`),
+    flags: ["-I.", `-I${benchFile("reproducers/mxml")}`],
+    entries: [["mxml-file.c", "mxmlLoadString"]],
+    reviews: [
+      {
+        kind: "heap-buffer-overflow",
+        function: "mxml_string_getc",
+        reading:
+          "It takes a string and no length. A byte order mark in the data makes it read pairs, and so past the NUL.",
+        reproducer: "mxml/order-mark.c",
+      },
+    ],
+  },
+];
