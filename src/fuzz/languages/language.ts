@@ -1,3 +1,4 @@
+import type { FileCoverage } from "../../protocol/coverage";
 import type { Count, Finding, Replayed } from "../../protocol/findings";
 import type { RunContext } from "../../run/context";
 
@@ -61,6 +62,8 @@ export interface Coverage {
   gaps: (Site & { missedLines: number; code: string; excerpt?: string })[];
   /** Functions that are defined nowhere, with how many inputs ended in each. */
   reachedStubs: { name: string; runs: number }[];
+  /** The lines and branches that were counted, for an editor's gutter. No checkpoint holds them. */
+  files?: FileCoverage[];
 }
 
 export interface FuzzOptions {
