@@ -8,6 +8,9 @@ export interface Count {
   total: number;
 }
 
+const frameSchema = z.object({ file: z.string(), line: z.number().int(), function: z.string() });
+export type Frame = z.infer<typeof frameSchema>;
+
 /** `file` and `dir` are relative to the workspace. */
 export const findingSchema = z.object({
   kind: z.string(),
@@ -19,6 +22,8 @@ export const findingSchema = z.object({
   dir: z.string(),
   /** Why the verdict holds; for an unconfirmed finding, what is missing. */
   reason: z.string().optional(),
+  /** A crash's first frames in the user's code, innermost first. */
+  stack: z.array(frameSchema).optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
 
@@ -34,6 +39,8 @@ export interface Replayed {
   message: string;
   /** The sanitizer's report, or the test's log. */
   details?: string;
+  /** Where a crash is in today's source, innermost frame first. */
+  stack?: Frame[];
 }
 
 export interface ReplayReport extends Replayed {

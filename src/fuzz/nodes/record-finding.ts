@@ -24,6 +24,7 @@ export async function recordFinding(
       message: crash.message,
       ...(crash.site ?? subject.target),
       reason: reach.reason,
+      ...(crash.site && { stack: [crash.site, ...crash.callers] }),
     },
     identity,
     evidence: {
