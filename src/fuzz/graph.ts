@@ -47,7 +47,7 @@ async function visit(job: Job, node: NodeName, state: FuzzState): Promise<Update
 }
 
 /** Runs the graph to its end, from the last checkpoint if the run is a resumed one. */
-export async function runGraph(job: Job): Promise<FuzzState> {
+export async function runGraph(job: Job, start = initialState(job.limits.time)): Promise<FuzzState> {
   const { run } = job;
   const nodes = NODES.map((node): [NodeName, (state: FuzzState) => Promise<Update>] => [
     node,
@@ -62,5 +62,5 @@ export async function runGraph(job: Job): Promise<FuzzState> {
 
   const config = graphConfig(run);
   const saved = run.resumed && (await run.checkpointer.getTuple(config));
-  return graph.compile({ checkpointer: run.checkpointer }).invoke(saved ? null : initialState(job.limits.time), config);
+  return graph.compile({ checkpointer: run.checkpointer }).invoke(saved ? null : start, config);
 }

@@ -8,8 +8,10 @@ import type { Job } from "./job";
 import { languageOf } from "./languages";
 import { showGoal, showSteps } from "./progress";
 import { buildReport, closingText } from "./report";
+import type { FuzzState } from "./state";
 
-async function prepare(run: RunContext, request: FuzzRequest): Promise<Job> {
+/** Opens the function that a request names. Nothing is fuzzed yet. */
+export async function prepareJob(run: RunContext, request: FuzzRequest): Promise<Job> {
   const startedAt = Date.now();
   const { workspace, settings } = run;
   const file = workspace.existing(request.file);
@@ -36,9 +38,9 @@ async function prepare(run: RunContext, request: FuzzRequest): Promise<Job> {
   };
 }
 
-/** Fuzzes one function: writes a harness, builds it, runs it and triages its crashes. */
-export async function runFuzz(run: RunContext, request: FuzzRequest): Promise<FuzzReport> {
-  const job = await prepare(run, request);
+/** Takes a job through the graph and shows its result. A campaign gives the `start` of each slice. */
+export async function runJob(job: Job, start?: FuzzState): Promise<{ state: FuzzState; report: FuzzReport }> {
+  const { run } = job;
   showGoal(job, "in_progress");
   const unsaved = run.workspace.unsavedBuffers().has(run.workspace.absolute(job.subject.target.file));
   if (unsaved) {
@@ -46,7 +48,7 @@ export async function runFuzz(run: RunContext, request: FuzzRequest): Promise<Fu
     run.stream.put("unsaved", { type: "text", text, view: { kind: "notice" } });
   }
 
-  const state = await runGraph(job);
+  const state = await runGraph(job, start);
   if (state.best) await job.harnessFile.write(state.best.harness);
   const report = buildReport(job, state);
   showSteps(job, state);
@@ -56,5 +58,10 @@ export async function runFuzz(run: RunContext, request: FuzzRequest): Promise<Fu
     text: closingText(job, state, report),
     view: { kind: "outcome", outcome: report.outcome },
   });
-  return report;
+  return { state, report };
+}
+
+/** Fuzzes one function: writes a harness, builds it, runs it and triages its crashes. */
+export async function runFuzz(run: RunContext, request: FuzzRequest): Promise<FuzzReport> {
+  return (await runJob(await prepareJob(run, request))).report;
 }

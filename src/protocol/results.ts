@@ -1,3 +1,4 @@
+import type { FuzzCampaignReport, VerifyCampaignReport } from "./campaign";
 import type { Usage } from "./events";
 import type { Finding, Outcome } from "./findings";
 import type { FuzzReport } from "./fuzz";
@@ -13,6 +14,8 @@ export interface RunFacts {
 
 export type FuzzResult = FuzzReport & RunFacts;
 export type VerifyResult = VerifyReport & RunFacts;
+export type FuzzCampaignResult = FuzzCampaignReport & RunFacts;
+export type VerifyCampaignResult = VerifyCampaignReport & RunFacts;
 
 /** What the evidence after the last edit says of a finding. No model has a say in it. */
 export interface FixVerdict {
