@@ -1,15 +1,14 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cp, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { promisify } from "node:util";
 import { chromium, type Page } from "playwright-core";
 import { ensureBrowser, ensureCodeServer } from "../../../scripts/editor-tools.mjs";
 import { assetPath } from "../../../src/workspace/locations";
+import { installFaultline, profileFlags } from "./installed";
 
 export const ROOT = assetPath();
-const run = promisify(execFile);
 
 /** Long, because the machine may be busy. No test waits it out when all is well. */
 export const PATIENCE_MS = 90_000;
@@ -50,20 +49,14 @@ function environment(folder: string): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(inherited), FAULTLINE_HOME: path.join(folder, "home"), EXTENSIONS_GALLERY: "{}" };
 }
 
-/** Packages Faultline, installs the VSIX in a new profile, and serves real VS Code on loopback. */
+/** Serves real VS Code on loopback, with the packaged VSIX in a new profile. */
 export async function startCodeServer(): Promise<CodeServer> {
   const folder = await realpath(await mkdtemp(path.join(tmpdir(), "faultline-")));
   const inFolder = (name: string) => path.join(folder, name);
   const env = environment(folder);
   const program = await ensureCodeServer();
-  const profile = [
-    ...["--config", inFolder("config.yaml")],
-    ...["--user-data-dir", inFolder("data")],
-    ...["--extensions-dir", inFolder("extensions")],
-  ];
 
-  await run(process.execPath, [path.join(ROOT, "scripts/package.mjs"), inFolder("faultline.vsix")]);
-  await run(program, [...profile, "--install-extension", inFolder("faultline.vsix")], { env });
+  await installFaultline(folder, env);
   const installed = (await readdir(inFolder("extensions"))).find((name) => name.startsWith("faultline.faultline"));
   if (!installed) throw new Error("code-server did not install the VSIX.");
   await mkdir(inFolder("data/User"), { recursive: true });
@@ -71,7 +64,7 @@ export async function startCodeServer(): Promise<CodeServer> {
 
   const browser = await chromium.launch({ executablePath: await ensureBrowser(), args: ["--disable-gpu"] });
   const flags = ["--auth=none", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"];
-  const server = spawn(program, [...profile, ...flags, "--bind-addr=127.0.0.1:0"], { env, detached: true });
+  const server = spawn(program, [...profileFlags(folder), ...flags, "--bind-addr=127.0.0.1:0"], { env, detached: true });
   const exited = once(server, "exit");
   const url = await new Promise<URL>((resolve, reject) => {
     let log = "";
