@@ -2,15 +2,16 @@ import type { Status, TodoItem } from "../protocol/parts";
 import type { Job } from "./job";
 import type { FuzzState, NodeName } from "./state";
 
-const STEP_TITLES: Record<NodeName, string> = {
-  function_analyzer: "Analyse the function",
-  prototyper: "Write a harness",
-  build: "Build",
-  execution: "Fuzz",
-  crash_analyzer: "Analyse the crash",
-  context_analyzer: "Check that callers can reach it",
-  coverage_analyzer: "Analyse coverage",
-  enhancer: "Improve the harness",
+/** `label` is what fits in the picture of the graph. */
+const STEPS: Record<NodeName, { title: string; label: string }> = {
+  function_analyzer: { title: "Analyse the function", label: "Analyse" },
+  prototyper: { title: "Write a harness", label: "Harness" },
+  build: { title: "Build", label: "Build" },
+  execution: { title: "Fuzz", label: "Fuzz" },
+  crash_analyzer: { title: "Analyse the crash", label: "Triage" },
+  context_analyzer: { title: "Check that callers can reach it", label: "Callers" },
+  coverage_analyzer: { title: "Analyse coverage", label: "Coverage" },
+  enhancer: { title: "Improve the harness", label: "Improve" },
 };
 
 export function showGoal({ run, subject, limits }: Job, status: Status): void {
@@ -35,8 +36,9 @@ export function showSteps({ run }: Job, state: FuzzState, current?: NodeName): v
     if (state.path.includes(node)) return failed[node] ? "failed" : "completed";
     return current ? "pending" : "skipped";
   };
-  const items = Object.entries(STEP_TITLES).map(
-    ([node, content]): TodoItem => ({ id: node, content, status: statusOf(node as NodeName) }),
-  );
-  run.stream.put("steps", { type: "todo", items });
+  const ids = Object.keys(STEPS) as NodeName[];
+  const items = ids.map((id): TodoItem => ({ id, content: STEPS[id].title, status: statusOf(id) }));
+  const visited = [...state.path, current];
+  const nodes = ids.map((id) => ({ id, label: STEPS[id].label, visits: visited.filter((node) => node === id).length }));
+  run.stream.put("steps", { type: "todo", items, view: { kind: "graph", nodes } });
 }

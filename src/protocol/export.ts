@@ -1,13 +1,28 @@
 import { codeBlock, escapeMarkdown, inlineCode } from "./markdown";
 import type { Part, TodoItem } from "./parts";
-import { DECISION_LABELS } from "./presentation";
+import type { Exhibits, StageVerdict } from "./pictures";
+import { DECISION_LABELS, REVIEW_LABELS } from "./presentation";
 import type { SessionSnapshot } from "./session-state";
 
-function todoLines(items: readonly TodoItem[], indent = ""): string[] {
-  return items.flatMap(({ status, content, children = [] }) => [
-    `${indent}- [${status === "completed" ? "x" : " "}] ${escapeMarkdown(content)}`,
-    ...todoLines(children, `${indent}  `),
-  ]);
+function todoLines(items: readonly TodoItem[], verdicts: readonly StageVerdict[], indent = ""): string[] {
+  return items.flatMap(({ id, status, content, children = [] }) => {
+    const verdict = verdicts.find((each) => each.id === id);
+    const words = escapeMarkdown(verdict ? `${content}: ${verdict.text}` : content);
+    return [
+      `${indent}- [${status === "completed" ? "x" : " "}] ${words}`,
+      ...todoLines(children, verdicts, `${indent}  `),
+    ];
+  });
+}
+
+function exhibitBlocks({ stack, input, mismatch, waveform }: Exhibits): string[] {
+  const frames = (stack?.frames ?? []).map((frame) => `${frame.function} (${frame.file}:${frame.line})`);
+  return [
+    frames.length > 0 && codeBlock(frames.join("\n")),
+    input && `Input: ${inlineCode(input.file)}`,
+    mismatch && escapeMarkdown(`${mismatch.signal}: expected ${mismatch.expected}, actual ${mismatch.actual}`),
+    waveform && `Waveform: ${inlineCode(waveform.file)}, at ${waveform.endNs} ns`,
+  ].filter((block) => typeof block === "string");
 }
 
 function partAsMarkdown(part: Part): string {
@@ -16,6 +31,10 @@ function partAsMarkdown(part: Part): string {
       const { text, view } = part;
       if (view?.kind === "edit") return `${text}: ${DECISION_LABELS[view.decision]}\n\n${codeBlock(view.diff, "diff")}`;
       if (view?.kind === "approval") return `${text}\n\n${DECISION_LABELS[view.decision]}`;
+      if (view?.kind === "review") {
+        return `${text}\n\n${REVIEW_LABELS[view.decision]}${view.comment ? `: ${escapeMarkdown(view.comment)}` : ""}`;
+      }
+      if (view?.kind === "finding") return [text, ...exhibitBlocks(view.exhibits ?? {})].join("\n\n");
       return view?.kind === "compaction" ? `${text}\n\n${view.summary}` : text;
     }
     case "tool": {
@@ -26,7 +45,7 @@ function partAsMarkdown(part: Part): string {
     case "goal":
       return `### ${escapeMarkdown(part.title)}\n\n${part.description}`.trim();
     case "todo":
-      return todoLines(part.items).join("\n");
+      return todoLines(part.items, part.view?.kind === "stages" ? part.view.verdicts : []).join("\n");
     case "progress":
     case "reasoning":
       return "";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ERROR_ACTIONS } from "./errors";
 import { findingSchema, outcomeSchema } from "./findings";
+import { chartSchema, exhibitsSchema, graphSchema, stagesSchema } from "./pictures";
 
 export const statusSchema = z.enum([
   "pending",
@@ -35,9 +36,27 @@ export type Decision = z.infer<typeof decisionSchema>;
 const fixStatusSchema = z.enum(["fixed", "not_fixed", "unproven"]);
 export type FixStatus = z.infer<typeof fixStatusSchema>;
 
+/** One of the many targets of a run. `percent` is of its reachable lines. */
+const targetRowSchema = z.object({
+  name: z.string(),
+  file: z.string(),
+  line: z.number(),
+  status: statusSchema,
+  outcome: outcomeSchema.optional(),
+  executions: z.number().optional(),
+  percent: z.number().optional(),
+  findings: z.number().optional(),
+  note: z.string().optional(),
+});
+
 /** A richer way to show a Part. The Part's own fields always make sense without it. */
 const viewSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("finding"), finding: findingSchema }),
+  z.object({ kind: z.literal("finding"), finding: findingSchema, exhibits: exhibitsSchema.optional() }),
+  // These two go with a todo list, and the others with text.
+  graphSchema.extend({ kind: z.literal("graph") }),
+  stagesSchema.extend({ kind: z.literal("stages") }),
+  chartSchema.extend({ kind: z.literal("chart") }),
+  z.object({ kind: z.literal("targets"), rows: z.array(targetRowSchema) }),
   z.object({ kind: z.literal("outcome"), outcome: outcomeSchema }),
   z.object({ kind: z.literal("error"), action: z.enum(ERROR_ACTIONS).optional() }),
   z.object({ kind: z.literal("notice") }),
@@ -61,6 +80,17 @@ const viewSchema = z.discriminatedUnion("kind", [
     covers: z.string().optional(),
     /** The decision holds for every later time too. */
     remembered: z.boolean().optional(),
+  }),
+  z.object({
+    kind: z.literal("review"),
+    decision: decisionSchema,
+    title: z.string(),
+    stage: z.string(),
+    /** What the person is to read. */
+    files: z.array(z.string()),
+    /** What an approval would waive. */
+    proposal: z.string().optional(),
+    comment: z.string().optional(),
   }),
   z.object({
     kind: z.literal("fix"),
@@ -105,7 +135,11 @@ const partBodySchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("todo"), items: z.array(todoItemSchema) }),
 ]);
 
-const partExtrasSchema = z.object({ view: viewSchema.optional(), providerData: z.unknown().optional() });
+const partExtrasSchema = z.object({
+  // A Part whose view only a later version knows is shown without it.
+  view: viewSchema.optional().catch(undefined).optional(),
+  providerData: z.unknown().optional(),
+});
 
 const partIdentitySchema = z.object({
   id: z.string(),

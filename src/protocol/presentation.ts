@@ -37,6 +37,9 @@ export const DECISION_LABELS: Record<Decision, string> = {
   undone: "Undone",
 };
 
+/** A person's judgement of a stage is an approval, where that of an edit is an acceptance. */
+export const REVIEW_LABELS: Record<Decision, string> = { ...DECISION_LABELS, approved: "Approved" };
+
 /** Spells out the characters that would hide or reorder text, which whoever approves it must see. */
 export function visible(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|\p{Cf}/gu, (each) => `‹U+${each.codePointAt(0)?.toString(16).toUpperCase()}›`);

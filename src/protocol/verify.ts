@@ -43,23 +43,6 @@ export interface WaiveResult {
 /** `waived` survivors are in neither `total` nor `survivors`. `gate` is a percentage. */
 export type MutationScore = Mutation & { waived: Survivor[]; gate: number };
 
-/** Each value is decimal, hexadecimal, `x` or `z`, and holds until the next change. */
-export interface WaveSignal {
-  name: string;
-  width: number;
-  changes: { timeNs: number; value: string }[];
-}
-
-/** The ports in the cycles up to a failure, which is at `endNs`. The test judged the values just before it. */
-export interface Waveform {
-  startNs: number;
-  endNs: number;
-  periodNs: number;
-  /** The signal that had the wrong value. */
-  failing?: string | undefined;
-  signals: WaveSignal[];
-}
-
 export interface VerifyReport {
   outcome: Outcome;
   /** What keeps the run from counting as finished. */

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { UserError } from "../protocol/errors";
 import { type Finding, findingSchema } from "../protocol/findings";
 import { escapeMarkdown, inlineCode } from "../protocol/markdown";
+import type { Exhibits } from "../protocol/pictures";
 import { redactKnown } from "../session/secrets";
 import { readStored, refuseNewer, writeAtomic, writeStored } from "../workspace/stored-files";
 import type { Workspace } from "../workspace/workspace";
@@ -24,6 +25,8 @@ export interface NewFinding {
   evidence: Record<string, unknown>;
   /** Files for the folder, by name. A `.sh` file is made executable. */
   files: Readonly<Record<string, string | Uint8Array>>;
+  /** What its card shows of the evidence. It is asked for once the files are in `dir`. */
+  exhibits?(dir: string): Exhibits | Promise<Exhibits>;
 }
 
 /** The absolute path of the folder that `saveFinding` will use. */
@@ -48,7 +51,7 @@ export async function saveFinding(run: Pick<RunContext, "workspace" | "stream">,
   run.stream.put(`finding.${path.basename(folder)}`, {
     type: "text",
     text: `**${heading}** at ${inlineCode(`${finding.file}:${finding.line}`)}: ${escapeMarkdown(finding.message)}`,
-    view: { kind: "finding", finding },
+    view: { kind: "finding", finding, exhibits: await entry.exhibits?.(finding.dir) },
   });
   return finding;
 }

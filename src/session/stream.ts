@@ -1,6 +1,6 @@
 import { isCancelled, messageOf } from "../protocol/errors";
 import type { Usage } from "../protocol/events";
-import type { PartBody, ToolResult, View } from "../protocol/parts";
+import type { Part, PartBody, ToolResult, View } from "../protocol/parts";
 import { newId, type Session } from "./session";
 
 /** The id of the Part, in a tool call's child session, that holds its whole result. */
@@ -54,6 +54,11 @@ export class Stream {
   /** Adds or replaces the Part with this key. */
   put(key: string, body: PartBody): void {
     this.putById(this.idOf(key), body);
+  }
+
+  /** The Part with this key, which a run that was resumed may have put earlier. */
+  shown(key: string): Part | undefined {
+    return this.session.state.parts.get(this.idOf(key));
   }
 
   /** Adds Markdown as a new Part. Inside a step that may be repeated, use `put` with a key. */

@@ -26,7 +26,10 @@ export async function runGate(
     (await checkOutputs(job, stage)) ??
     (await runCheckers(job, stage, evidence));
   // The checkers have run tests and commands, which may have changed what they were judging.
-  return (await checkSeal(job)) ?? verdict;
+  const final = (await checkSeal(job)) ?? verdict;
+  if (!final.passed) job.board?.record(stage.id, false, final.error);
+  else job.board?.record(stage.id, true, final.question ? "Its checks pass, and it needs approval." : final.message);
+  return final;
 }
 
 /** Runs a gate that no agent asked for, and shows it as a step. */

@@ -10,6 +10,7 @@ import { outputFiles, runGate } from "./gate";
 import type { Job } from "./job";
 import { closedEarlier, rememberStage } from "./rerun/closed-stages";
 import { recheckStage } from "./rerun/recheck";
+import { askForReview } from "./review-card";
 import { closeStage, forgetFailures, NO_PROGRESS, type Progress, recordCheck, stageIndex } from "./stages/progress";
 import type { Stage } from "./stages/stage";
 import { grantWaivers } from "./waivers/grant";
@@ -61,12 +62,16 @@ export async function runFlow(job: Job, worker: Worker, onProgress: ProgressList
 
   for (;;) {
     const snapshot = await graph.getState(config);
-    const { progress, stuck } = snapshot.values as State;
+    const { progress, stuck, review, visits } = snapshot.values as State;
     const request = snapshot.tasks[0]?.interrupts[0]?.value as ApprovalRequest | undefined;
     if (!request) return stuck === null ? { progress } : { progress, stop: { status: "failed", reason: stuck } };
 
     onProgress(progress, true);
-    const approval = await run.host.approve(request, run.signal);
+    const approval = await askForReview(run, `review.${visits}`, request, {
+      stage: job.flow.stages.find(({ id }) => id === review?.stageId)?.desc ?? "",
+      files: Object.keys(review?.outputs ?? {}),
+      proposal: review?.proposal?.detail,
+    });
     run.signal.throwIfAborted();
     if (approval.answer === "unanswered") {
       return { progress, stop: { status: "waiting", reason: `It waits for a person's approval: ${request.title}` } };
@@ -146,9 +151,11 @@ function buildGraph(job: Job, worker: Worker, onProgress: ProgressListener) {
       // The reviewer may have edited the outputs, and an approval does not stand in for the automatic checks.
       const edited = run.resumed || (await changedFiles(run.workspace, outputs)).length > 0;
       if (edited && !(await runGate(job, stage, undefined)).passed) return { review: null };
+      job.board?.record(stage.id, true, "Its checks pass, and it was approved.");
       return { review: null, progress: await close(state.progress, stage) };
     }
     const rejection = comment?.trim() || "(none)";
+    job.board?.record(stage.id, false, comment?.trim() ? `It was rejected: ${comment}` : "It was rejected.");
     const progress = recordCheck(state.progress, false);
     const givesUp = job.agent === "none" || progress.failedChecks >= run.settings.verify.maxFailedChecks;
     return {

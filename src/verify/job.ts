@@ -5,6 +5,7 @@ import type { Seal } from "./files/seal";
 import type { WrittenFiles } from "./files/written-files";
 import type { RunRecord } from "./rerun/record";
 import type { Specification } from "./specification";
+import type { StageBoard } from "./stages/board";
 import type { FlatStages } from "./stages/flatten";
 import type { Variables } from "./stages/placeholders";
 import type { ToolDeclaration } from "./stages/schema";
@@ -41,5 +42,7 @@ export type Job = {
   /** It grows only when the user approves a proposal. */
   waivers: PlacedWaiver[];
   structural: StructuralResult | undefined;
+  /** Is told what each gate says, while the stages run. */
+  board?: StageBoard;
   interactionMode: "standard" | "enhanced" | "advanced";
 };

@@ -21,9 +21,9 @@ import { followLocations } from "./rerun/bug-locations";
 import { rememberFlow } from "./rerun/closed-stages";
 import { updateBugRecords } from "./rerun/fixed-bugs";
 import { retireReportsAbout, retireStaleReports } from "./rerun/stale-reports";
-import { NO_PROGRESS, type Progress, stageIndex } from "./stages/progress";
+import { StageBoard } from "./stages/board";
+import { stageIndex } from "./stages/progress";
 import { loadStageFile, modelOf } from "./stages/stage-file";
-import { stageTodos } from "./stages/statuses";
 import { runStructural } from "./structural/run";
 import { builtInWorker, type Worker } from "./work";
 
@@ -94,21 +94,18 @@ function reachedMutationGate({ run, design, flow: { stages } }: Job, flow: FlowR
 
 /** Runs the flow and shows its progress. An error that ends it is returned, so that its work so far is still judged. */
 async function runStages(job: Job, worker: Worker): Promise<{ flow: FlowResult; error?: UserError }> {
-  let latest = NO_PROGRESS;
-  const show = (progress: Progress, current: Status) => {
-    latest = progress;
-    job.run.stream.put("stages", { type: "todo", items: stageTodos(job.flow, progress, current) });
-  };
-
+  const board = new StageBoard(job.run.stream, job.flow);
   try {
-    const flow = await runFlow(job, worker, (progress, waiting) => show(progress, waiting ? "waiting" : "in_progress"));
-    show(flow.progress, flow.stop?.status ?? "pending");
+    const flow = await runFlow({ ...job, board }, worker, (progress, waiting) =>
+      board.show(progress, waiting ? "waiting" : "in_progress"),
+    );
+    board.show(flow.progress, flow.stop?.status ?? "pending");
     if (!flow.stop && job.agent !== "none") await rememberFlow(job);
     return { flow };
   } catch (error) {
     if (!isUserError(error)) throw error;
-    show(latest, "failed");
-    return { flow: { progress: latest, stop: { status: "failed", reason: error.message } }, error };
+    board.show(board.progress, "failed");
+    return { flow: { progress: board.progress, stop: { status: "failed", reason: error.message } }, error };
   }
 }
 

@@ -66,7 +66,7 @@ describe("the default flow", () => {
     expect(read(result.page ?? "")).toMatch(/&lt;b&gt;spending[\s\S]*<svg[\s\S]*class="failing"/);
     expect(report).toContain("\\<b\\>spending");
     expect(report).toContain("Checkpoints: 4 of 4");
-    expect(run.parts().flatMap((part) => part.view?.kind ?? [])).toEqual(["finding", "outcome"]);
+    expect(run.parts().flatMap((part) => part.view?.kind ?? [])).toEqual(["stages", "stages", "finding", "outcome"]);
 
     const again = await runVerify(testRun(root), { source: "token_bucket.sv" });
     expect(again).toMatchObject({ outcome: "bug", scope: "structural", findings: result.findings });

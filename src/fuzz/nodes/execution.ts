@@ -1,10 +1,9 @@
 import { type Job, LEAST_SECONDS, present, stepKey } from "../job";
 import type { Fuzzing, Harness } from "../languages/language";
+import { RoundProgress } from "../round-progress";
 import { type FuzzState, NO_RUN, type RunResult, type Update } from "../state";
 import { counted, describeCoverage, percentOf } from "../wording";
 import { recordRemarks } from "./remarks";
-
-const PROGRESS_INTERVAL_MS = 1000;
 
 function resultOf({ crash, failure, coverage }: Fuzzing, state: FuzzState, target: string): RunResult {
   if (crash) return { status: "crashed", crash };
@@ -35,53 +34,30 @@ function describe(result: RunResult, executions: number): string {
 
 async function fuzzWithProgress(job: Job, state: FuzzState, harness: Harness, seconds: number) {
   const { run, request, limits } = job;
-  let executions = 0;
-  let startedAt: number | undefined;
-  let isBuilding = false;
-  let elapsed = 0;
-  const show = () => {
-    const activity = `Fuzzing: ${counted(state.executions + executions, "input")}`;
-    run.stream.put("progress", {
-      type: "progress",
-      message: isBuilding ? "Building an optimised fuzzer" : startedAt === undefined ? "Starting the fuzzer" : activity,
-      current: Math.round(limits.time - state.secondsLeft + Math.min(seconds, elapsed)),
-      total: Math.round(limits.time),
-    });
-  };
-  const tick = () => {
-    if (startedAt !== undefined && !isBuilding) elapsed += PROGRESS_INTERVAL_MS / 1000;
-    show();
-  };
-
-  show();
-  const timer = setInterval(tick, PROGRESS_INTERVAL_MS);
+  const spentSeconds = limits.time - state.secondsLeft;
+  const progress = new RoundProgress(run.stream, {
+    seconds,
+    runSeconds: limits.time,
+    spentSeconds,
+    executions: state.executions,
+    hasNewHarness: state.path.at(-1) === "build" || harness.source !== state.harness?.source,
+  });
   try {
     const fuzzing = await job.subject.fuzz(harness, {
       corpus: job.corpus,
       seconds,
       runSeconds: limits.time,
-      spentSeconds: limits.time - state.secondsLeft,
+      spentSeconds,
       jobs: request.jobs ?? 1,
       // Each run has a seed of its own, or it would repeat the one before.
       seed: request.seed === undefined ? undefined : request.seed + 1_000_003 * state.gains.length,
       known: state.known,
-      onExecutions(count) {
-        executions = count;
-        if (startedAt !== undefined) return;
-        startedAt = Date.now();
-        show();
-      },
-      onBuilding(isOn) {
-        isBuilding = isOn;
-        show();
-      },
+      onExecutions: (count: number, edges?: number) => progress.count(count, edges),
+      onBuilding: (isOn) => progress.building(isOn),
     });
-    executions = fuzzing.executions;
-    elapsed = fuzzing.crash || fuzzing.failure ? Math.min(seconds, fuzzing.seconds) : seconds;
-    return { fuzzing, startedAt, spent: elapsed };
+    return { fuzzing, startedAt: progress.startedAt, spent: progress.finish(fuzzing) };
   } finally {
-    clearInterval(timer);
-    show();
+    progress.close();
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Finding } from "../../protocol/findings";
 import { codeBlock, escapeMarkdown, inlineCode } from "../../protocol/markdown";
-import type { Waveform } from "../../protocol/verify";
+import type { Waveform } from "../../protocol/pictures";
 import { readEvidence } from "../evidence/stored-finding";
 import { quoteIfNeeded } from "../stages/placeholders";
 import { waveformAround } from "../waveform/around-failure";

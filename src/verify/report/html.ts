@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import MarkdownIt from "markdown-it";
-import type { Waveform } from "../../protocol/verify";
+import type { Waveform } from "../../protocol/pictures";
 import { assetPath } from "../../workspace/locations";
 import { drawAsSvg } from "../waveform/svg";
 

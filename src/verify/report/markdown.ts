@@ -1,5 +1,5 @@
 import { escapeMarkdown, inlineCode } from "../../protocol/markdown";
-import type { Waveform } from "../../protocol/verify";
+import type { Waveform } from "../../protocol/pictures";
 import { describeDesign } from "../design/describe";
 import { changedFiles } from "../files/find";
 import { type Block, join, list, place, section, table } from "./blocks";

@@ -7,7 +7,12 @@ import { saveFinding } from "../../run/findings";
 import type { Design } from "../design/design";
 import { hashTest } from "../evidence/stored-finding";
 import type { TestResult } from "../simulators/results";
+import { waveformAround } from "../waveform/around-failure";
+import { excerptOf, shorten } from "../waveform/excerpt";
 import type { Alarm } from "./verdicts";
+
+const WAVEFORM = "waveform.vcd";
+const MOST_SUSPECTS = 6;
 
 /** Saves an alarm with all that is needed to understand it and to see it again. */
 export async function saveAlarm(run: RunContext, design: Design, alarm: Alarm, test: TestResult): Promise<Finding> {
@@ -15,7 +20,7 @@ export async function saveAlarm(run: RunContext, design: Design, alarm: Alarm, t
   const { file, line } = suspects[0] ?? design;
   const { signal, expected, actual, timeNs, waveform } = test.failure ?? {};
   const files: Record<string, string | Uint8Array> = { "README.md": account(alarm, test) };
-  if (waveform) files["waveform.vcd"] = await readFile(path.join(run.workspace.root, waveform));
+  if (waveform) files[WAVEFORM] = await readFile(path.join(run.workspace.root, waveform));
   return saveFinding(run, {
     mode: "verify",
     finding: { kind, verdict, message, reason, file, line, function: design.top },
@@ -30,12 +35,23 @@ export async function saveAlarm(run: RunContext, design: Design, alarm: Alarm, t
       actual,
       timeNs,
       suspects,
-      waveform: waveform && "waveform.vcd",
+      waveform: waveform && WAVEFORM,
       reproduce: test.reproduce,
       request: design.request,
       testHashes: await hashTest(run.workspace, design, test.id),
     },
     files,
+    async exhibits(dir) {
+      const stored = { waveform: waveform && WAVEFORM, timeNs, signal };
+      const around = await waveformAround(run.workspace, design, dir, stored);
+      return {
+        suspects: suspects.slice(1, MOST_SUSPECTS).map(({ file, line }) => ({ file, line })),
+        ...(signal &&
+          expected &&
+          actual && { mismatch: { signal, expected: shorten(expected), actual: shorten(actual) } }),
+        ...(around && { waveform: excerptOf(around, `${dir}/${WAVEFORM}`) }),
+      };
+    },
   });
 }
 

@@ -6,6 +6,7 @@ import { describeProtocols } from "../design/describe";
 import type { Design } from "../design/design";
 import { buildSimulation, runPytest } from "../simulators/pytest";
 import type { CodeCoverage, TestResult } from "../simulators/results";
+import { stageVerdict } from "../stages/board";
 import { writeTestbench } from "../testbench/scaffold";
 import { CHECKS, STRUCTURAL_TESTS, testsNamed } from "./checks";
 import { saveAlarm } from "./evidence";
@@ -120,7 +121,9 @@ function stepList(run: RunContext, hasOwnTests: boolean) {
       const status: Status = result ? statuses[result.status] : id === current ? "in_progress" : "pending";
       return { id, content, status };
     });
-    run.stream.put("structural.steps", { type: "todo", items });
+    const verdicts = done.map(({ name, status, detail }) => stageVerdict(name, status !== "failed", detail));
+    const view = { kind: "stages", title: "Structural checks", verdicts } as const;
+    run.stream.put("structural.steps", { type: "todo", items, view });
   };
 }
 

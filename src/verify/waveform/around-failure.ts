@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Waveform } from "../../protocol/verify";
+import type { Waveform } from "../../protocol/pictures";
 import type { Workspace } from "../../workspace/workspace";
 import type { Design } from "../design/design";
 import type { StoredEvidence } from "../evidence/stored-finding";
@@ -16,7 +16,7 @@ export async function waveformAround(
   workspace: Workspace,
   { ports, clocks, resets }: Pick<Design, "ports" | "clocks" | "resets">,
   folder: string,
-  { waveform, timeNs: endNs, signal }: StoredEvidence,
+  { waveform, timeNs: endNs, signal }: Pick<StoredEvidence, "waveform" | "timeNs" | "signal">,
 ): Promise<Waveform | undefined> {
   const file = waveform && posix.join(folder, posix.basename(waveform));
   if (!file || !endNs || !isFile(workspace, file)) return undefined;

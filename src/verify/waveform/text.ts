@@ -1,4 +1,5 @@
-import type { Waveform, WaveSignal } from "../../protocol/verify";
+import type { Waveform } from "../../protocol/pictures";
+import { valueBefore } from "../../protocol/waveform";
 
 const LEVELS: Record<string, string> = { 0: "_", 1: "‾" };
 const MIN_COLUMN = 3;
@@ -20,8 +21,4 @@ export function drawAsText({ startNs, endNs, periodNs, failing, signals }: Wavef
   });
   const last = `${endNs} ns`;
   return [`${"".padEnd(margin)}${`${startNs} ns `.padEnd(count * column - last.length)}${last}`, ...lines].join("\n");
-}
-
-function valueBefore({ changes }: WaveSignal, timeNs: number): string {
-  return changes.findLast((change) => change.timeNs < timeNs)?.value ?? "x";
 }

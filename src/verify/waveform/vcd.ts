@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
-import type { WaveSignal } from "../../protocol/verify";
+import type { WaveSignal } from "../../protocol/pictures";
 
 const NS_PER_UNIT: Record<string, number> = { s: 1e9, ms: 1e6, us: 1e3, ns: 1, ps: 1e-3, fs: 1e-6 };
 const MAX_DECIMAL_BITS = 16;

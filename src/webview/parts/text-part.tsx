@@ -104,6 +104,11 @@ export function TextPart({ part }: { part: PartOf<"text"> }) {
           <Markdown text={text} />
         </div>
       );
+    case "graph":
+    case "stages":
+    case "chart":
+    case "targets":
+    case "review":
     case undefined:
       return store.isFromUser(part) ? <UserText part={part} /> : <Reply text={text} />;
     default:
