@@ -49,6 +49,17 @@ export function pypiPackage(name: string, version: string): Promise<string> {
   });
 }
 
+/** A package from npm, unpacked as in `node_modules/NAME` and without its dependencies. None of its scripts run. */
+export function npmPackage(name: string, version: string): Promise<string> {
+  return downloadOnce(`npm-${name.replace("/", "-")}-${version}`, async (scratch, destination) => {
+    const { stdout } = await execa("npm", ["pack", "--silent", "--ignore-scripts", `${name}@${version}`], {
+      cwd: scratch,
+    });
+    await mkdir(destination);
+    await execa("tar", ["-xzf", stdout.trim(), "-C", destination, "--strip-components=1"], { cwd: scratch });
+  });
+}
+
 /** Workers that race each fill a folder of their own, and the first rename wins. */
 async function downloadOnce(
   name: string,
