@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Finding } from "../../protocol/findings";
 import { findingFolder, saveFinding } from "../../run/findings";
+import { crashExhibits } from "../exhibits";
 import type { Job } from "../job";
 import type { Reachability, Reproduction } from "../languages/language";
 
@@ -39,6 +40,7 @@ export async function recordFinding(
       "report.txt": crash.report,
       ...(await subject.reproducer(shown, folder)),
     },
+    exhibits: (dir) => crashExhibits(crash, dir),
   });
 }
 
