@@ -1,14 +1,24 @@
-import { copyFile, mkdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { glob } from "tinyglobby";
+import { NOTICES_FILE, thirdPartyNotices } from "./scripts/notices.mjs";
 import { copyRuntimeAssets } from "./scripts/runtime-assets.mjs";
 
 const root = path.dirname(fileURLToPath(import.meta.url));
 const dist = path.join(root, "dist");
 
-const common = { absWorkingDir: root, bundle: true, write: false, minify: true, keepNames: true, logLevel: "warning" };
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  write: false,
+  metafile: true,
+  minify: true,
+  keepNames: true,
+  logLevel: "warning",
+};
 const node = {
   ...common,
   platform: "node",
@@ -50,7 +60,6 @@ const webOnnx = {
 
 const bundles = {
   "extension.js": { ...node, entryPoints: ["src/extension/activate.ts"], banner: { js: MODULE_URL } },
-  "engine.js": { ...node, entryPoints: ["src/app/index.ts"], banner: { js: MODULE_URL } },
   "parse-worker.js": { ...node, entryPoints: ["src/code/parse-worker.ts"], banner: { js: MODULE_URL } },
   "index-worker.js": { ...node, entryPoints: ["src/code/index-worker.ts"], banner: { js: MODULE_URL } },
   "embed-worker.js": {
@@ -59,7 +68,7 @@ const bundles = {
     banner: { js: MODULE_URL },
     plugins: [webOnnx],
   },
-  "cli.js": { ...node, entryPoints: ["src/cli/main.ts"], banner: { js: `#!/usr/bin/env node\n${MODULE_URL}` } },
+  "cli.js": { ...node, entryPoints: ["src/main.ts"], banner: { js: `#!/usr/bin/env node\n${MODULE_URL}` } },
   "webview.js": {
     ...common,
     entryPoints: ["src/webview/main.tsx"],
@@ -70,26 +79,40 @@ const bundles = {
   },
 };
 
+/** Renames into place, so that an editor or a test that is running never loads half a file. */
+async function write(file, contents, mode = 0o644) {
+  const draft = `${file}.${process.pid}`;
+  await writeFile(draft, contents, { mode });
+  await rename(draft, file);
+}
+
+/** Returns the source files of which something is in the bundle. */
 async function bundle(name) {
   const outfile = path.join(dist, name);
-  const { outputFiles } = await build({ ...bundles[name], outfile });
-  // Renamed into place, so that an editor or a test that is running never loads half a bundle.
-  const draft = `${outfile}.${process.pid}`;
-  await writeFile(draft, outputFiles[0].contents, { mode: name === "cli.js" ? 0o755 : 0o644 });
-  await rename(draft, outfile);
+  const { outputFiles, metafile } = await build({ ...bundles[name], outfile });
+  await write(outfile, outputFiles[0].contents, name === "cli.js" ? 0o755 : 0o644);
+  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.entries(output.inputs));
+  return inputs.flatMap(([file, { bytesInOutput }]) => (bytesInOutput > 0 ? path.resolve(root, file) : []));
 }
 
 // `node esbuild.mjs cli.js` rebuilds one bundle.
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(bundles);
+const whole = process.argv.length === 2;
 await mkdir(dist, { recursive: true });
-for (const name of ["codicon.css", "codicon.ttf"]) {
-  await copyFile(path.join(root, "node_modules/@vscode/codicons/dist", name), path.join(dist, name));
-}
-await copyRuntimeAssets(dist);
-const outcomes = await Promise.allSettled(wanted.map(bundle));
+const assets = await copyRuntimeAssets(dist);
+const outcomes = await Promise.allSettled((whole ? Object.keys(bundles) : process.argv.slice(2)).map(bundle));
 for (const outcome of outcomes) {
   if (outcome.status === "fulfilled") continue;
   // esbuild has already printed its own errors.
   if (!outcome.reason.errors) console.error(outcome.reason);
   process.exitCode = 1;
+}
+
+if (whole && !process.exitCode) {
+  const sources = [...assets.map(({ from }) => from), ...outcomes.flatMap(({ value }) => value)];
+  await write(path.join(dist, NOTICES_FILE), thirdPartyNotices(sources));
+  // What an older build left would ship, and with no notice.
+  const current = [...Object.keys(bundles), ...assets.map(({ to }) => to), NOTICES_FILE];
+  for (const file of await glob("**/*.{js,mjs,wasm}", { cwd: dist })) {
+    if (!current.includes(file)) await rm(path.join(dist, file), { force: true });
+  }
 }

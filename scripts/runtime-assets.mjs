@@ -1,4 +1,4 @@
-// Copies what the bundles load at run time but cannot contain: grammars, the ONNX runtime and ripgrep.
+// Copies what the bundles load at run time but cannot contain: icons, grammars, the ONNX runtime and ripgrep.
 import { copyFile, mkdir, rename, stat } from "node:fs/promises";
 import { createRequire } from "node:module";
 import path from "node:path";
@@ -16,22 +16,31 @@ const GRAMMAR_FILES = [
 
 const ONNX_FILES = ["mjs", "wasm"].map((extension) => `onnxruntime-web/ort-wasm-simd-threaded.${extension}`);
 
+const ICON_FILES = ["css", "ttf"].map((extension) => `@vscode/codicons/dist/codicon.${extension}`);
+
+/** Each file to copy, and its place in `dist/`. The third-party notices cover whatever is listed here. */
+function runtimeAssets() {
+  /** @param {string} folder */
+  const into = (folder) => (/** @type {string} */ from) => ({ from, to: path.posix.join(folder, path.basename(from)) });
+  // The runtime must be the very version that Transformers.js was bundled with.
+  const besideTransformers = createRequire(resolve("@huggingface/transformers"));
+  return [
+    ...ICON_FILES.map((file) => resolve(file)).map(into(".")),
+    ...GRAMMAR_FILES.map((file) => resolve(file)).map(into("grammars")),
+    ...ONNX_FILES.map((file) => besideTransformers.resolve(file)).map(into("onnx")),
+    // The folder names the platform, so that a package built elsewhere never runs a foreign binary.
+    into(`ripgrep/${process.platform}-${process.arch}`)(rgPath),
+  ];
+}
+
 /**
- * Fills `distDir/grammars`, `distDir/onnx` and `distDir/ripgrep`, leaving files that are already current.
+ * Copies the assets, leaving those that are already current, and returns them all.
  * @param {string} distDir
  */
 export async function copyRuntimeAssets(distDir) {
-  for (const file of GRAMMAR_FILES) {
-    await copyIfChanged(resolve(file), path.join(distDir, "grammars", path.basename(file)));
-  }
-  // The runtime must be the very version that Transformers.js was bundled with.
-  const besideTransformers = createRequire(resolve("@huggingface/transformers"));
-  for (const file of ONNX_FILES) {
-    await copyIfChanged(besideTransformers.resolve(file), path.join(distDir, "onnx", path.basename(file)));
-  }
-  // The folder names the platform, so that a package built elsewhere never runs a foreign binary.
-  const platform = `${process.platform}-${process.arch}`;
-  await copyIfChanged(rgPath, path.join(distDir, "ripgrep", platform, path.basename(rgPath)));
+  const assets = runtimeAssets();
+  for (const { from, to } of assets) await copyIfChanged(from, path.join(distDir, to));
+  return assets;
 }
 
 /**

@@ -1,7 +1,7 @@
 import { UserError } from "../protocol/errors";
 import type { Service } from "../protocol/providers";
 import type { ModelConfig } from "../protocol/settings";
-import { patientFetch, SILENCE_LIMIT_MS } from "./http";
+import { modelTransport, SILENCE_LIMIT_MS } from "./http";
 import { ModelError } from "./model";
 
 /** For requests that make no model think, such as the list of models. */
@@ -45,7 +45,7 @@ export function clientOptions({ url, apiKey }: Connection) {
     // Retries are ours, so that the user sees them.
     maxRetries: 0,
     timeout: SILENCE_LIMIT_MS,
-    fetch: patientFetch,
+    fetch: modelTransport.fetch,
     logLevel: "off",
   } as const;
 }

@@ -28,10 +28,10 @@ function send(url: URL, init: RequestInit): Promise<IncomingMessage> {
 }
 
 /**
- * `fetch` for a text body, without its limit of five minutes' silence. A dispatcher cannot lift that limit, since
+ * `fetch` for a body of text or bytes, without its limit of five minutes' silence. A dispatcher cannot lift that limit, since
  * VS Code replaces it with its own. VS Code gives `http` and `https` the same proxy and certificates.
  */
-export async function patientFetch(address: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+async function patientFetch(address: string | URL | Request, init: RequestInit = {}): Promise<Response> {
   let url = new URL(String(address));
   for (let redirects = 0; ; redirects++) {
     const incoming = await send(url, init);
@@ -51,6 +51,9 @@ export async function patientFetch(address: string | URL | Request, init: Reques
     return new Response(body, { status, headers: pairs });
   }
 }
+
+/** How requests reach a model. An engine that is not on the editor's thread has them made there instead. */
+export const modelTransport: { fetch: typeof fetch } = { fetch: patientFetch };
 
 function isSameServer(from: URL, to: URL): boolean {
   return to.origin === from.origin || (to.host === from.host && to.protocol === "https:");

@@ -2,7 +2,7 @@ import type { ChatCompletionCreateParamsStreaming as Body } from "openai/resourc
 import { z } from "zod";
 import { type Connection, LOOKUP_TIMEOUT_MS } from "../connection";
 import { overflow } from "../failures";
-import { patientFetch } from "../http";
+import { modelTransport } from "../http";
 import { ModelError } from "../model";
 
 /** Few texts take fewer tokens than this gives, so a request that fits is not taken for one that was cut. */
@@ -65,7 +65,7 @@ export class LocalServer {
   ): Promise<T | undefined> {
     const { url, apiKey } = this.connection;
     try {
-      const response = await patientFetch(`${url.replace(/\/v1$/, "")}/${route}`, {
+      const response = await modelTransport.fetch(`${url.replace(/\/v1$/, "")}/${route}`, {
         method: body ? "POST" : "GET",
         headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
         body: JSON.stringify(body),
