@@ -77,7 +77,8 @@ export interface FuzzOptions {
   seed: number | undefined;
   /** Signatures of crashes to go on past. */
   known: readonly string[];
-  onExecutions?(count: number): void;
+  /** `edges` is the engine's own count of what it has covered. */
+  onExecutions?(count: number, edges?: number): void;
   /** Fuzzing pauses for a build, or goes on after it. */
   onBuilding?(isBuilding: boolean): void;
 }

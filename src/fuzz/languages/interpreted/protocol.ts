@@ -11,14 +11,15 @@ const MARK = "@faultline ";
 export type Task =
   /**
    * Fuzzes under these flags of libFuzzer's, and prints and saves what libFuzzer does. It goes on past an exception, and
-   * sends `thrown` for the first of each class from each stack top.
+   * sends `thrown` for the first of each class from each stack top. `milliseconds` is its time, which the flags round up.
    */
-  | { mode: "fuzz"; flags: string[] }
+  | { mode: "fuzz"; flags: string[]; milliseconds: number }
   /** Runs each file, giving it `seconds`, and sends `ran` for each. */
   | { mode: "run"; inputs: string[]; seconds: number }
   /** Runs each file likewise, then sends `function` for each that the target can reach, and `covered`. */
   | { mode: "cover"; inputs: string[]; seconds: number };
 
+/** `harness` is a copy, with the support files beside it. */
 export type Job = Task & { harness: string };
 
 const frame = z.object({ file: z.string(), line: z.number(), function: z.string() });
@@ -46,13 +47,12 @@ const measured = frame.extend({
   lines: z.array(z.tuple([z.number(), z.number()])),
   branches: z.array(z.object({ line: z.number(), taken: z.boolean() })),
 });
-export type Measured = z.infer<typeof measured>;
 
 const event = z.discriminatedUnion("event", [
   /** The first event of every job: the harness has loaded, or has not. */
   z.object({ event: z.literal("loaded"), thrown: thrown.optional() }),
-  /** `input` is in base64. */
-  z.object({ event: z.literal("thrown"), thrown, input: z.string() }),
+  /** `input` is in base64. `executions` counts the inputs so far. */
+  z.object({ event: z.literal("thrown"), thrown, input: z.string(), executions: z.number().optional() }),
   z.object({ event: z.literal("ran"), thrown: thrown.optional() }),
   measured.extend({ event: z.literal("function") }),
   z.object({ event: z.literal("covered"), targetRuns: z.number() }),

@@ -7,6 +7,8 @@ import type { Thrown } from "./protocol";
 export interface ExceptionRules {
   /** The classes that a slip in the code causes, such as `TypeError`. Any other is a way of refusing an input. */
   slips: readonly string[];
+  /** The classes that show a broken set-up, as a missing module does. No run is clean if every input ends in one. */
+  setUpErrors?: readonly string[];
   /** Why callers know to expect it, such as "parse documents it". Undefined if nothing says so. */
   promised(thrown: Thrown): string | undefined;
 }
@@ -17,12 +19,15 @@ export interface Doubt {
   isHarness: boolean;
 }
 
-type Own = "target" | "slug" | "extension" | "guide" | "supportFiles" | "analyze" | "reference" | "prototype" | "repair";
+type Own =
+  "target" | "slug" | "extension" | "guide" | "supportFiles" | "analyze" | "reference" | "prototype" | "repair";
 
 /** One function in an interpreted language: all that differs between such languages. `subjectOf` does the rest. */
 export interface Script extends Pick<Subject, Own> {
   readonly run: RunContext;
   readonly exceptions: ExceptionRules;
+  /** How many levels of nesting are sure to fill the stack. */
+  readonly overflowDepth: number;
   /** `file` is absolute. False for the harness, the language's library and installed packages. */
   isUserCode(file: string): boolean;
   /** How to start the driver. The job's path is added to `args`; the sandbox and a scratch folder to work in are given. */
