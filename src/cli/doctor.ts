@@ -8,10 +8,13 @@ import { describeChecks, describePlan } from "./summaries";
 export async function doctor(install: boolean, signal: AbortSignal): Promise<Conclusion> {
   const log = (line: string): void => toStderr(`${printable(line)}\n`);
   const terminal = Boolean(process.stdin.isTTY && process.stderr.isTTY);
-  const report = await (install ? installToolchain({ log, signal, terminal }) : checkToolchain());
+  const project = process.cwd();
+  const report = await (install
+    ? installToolchain({ log, signal, terminal }, undefined, project)
+    : checkToolchain(undefined, project));
   const offer =
     !install && report.plan.length > 0 ? `\n\n\`faultline doctor --install\` would run:\n${describePlan(report)}` : "";
   // Everything runs without the sandbox, which many machines cannot have.
-  const usable = report.checks.every(({ ok, id }) => ok || id === "sandbox");
+  const usable = report.checks.every(({ ok, optional, id }) => ok || optional || id === "sandbox");
   return { exitCode: usable ? EXIT.clean : EXIT.error, result: report, text: describeChecks(report) + offer };
 }

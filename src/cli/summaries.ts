@@ -8,7 +8,9 @@ export function describeFinding({ file, line, verdict, kind, message, reason, di
 }
 
 export function describeChecks({ checks }: ToolchainReport): string {
-  return checks.map(({ ok, title, detail }) => `${ok ? "✓" : "✗"} ${title}\n    ${detail}`).join("\n");
+  return checks
+    .map(({ ok, optional, title, detail }) => `${ok ? "✓" : optional ? "-" : "✗"} ${title}\n    ${detail}`)
+    .join("\n");
 }
 
 export function describePlan({ plan }: ToolchainReport): string {

@@ -1,9 +1,11 @@
 /** One thing that Faultline needs of the machine, and whether it really works here. */
 export interface ToolCheck {
-  id: "clang" | "simulation" | "sandbox";
+  id: "clang" | "simulation" | "sandbox" | "javascript" | "python";
   /** What it is for, such as "Fuzzing (clang, libFuzzer, ASan)". */
   title: string;
   ok: boolean;
+  /** It is missing, and the project has no code that needs it. */
+  optional?: boolean;
   /** What was found, or else the cause of the failure and its fix. */
   detail: string;
 }
@@ -20,7 +22,7 @@ interface InstallStep {
 
 /** What Check Toolchain and `faultline doctor` show. */
 export interface ToolchainReport {
-  /** True when every check passed. */
+  /** True when every check passed, other than the optional ones. */
   ok: boolean;
   checks: ToolCheck[];
   /** What installing would do. Empty when nothing is missing, or when nothing here can mend it. */

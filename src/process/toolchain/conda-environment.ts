@@ -92,8 +92,8 @@ export function installerToCome(machine: Machine): Installer {
     : { python: path.join(folder, "python3") };
 }
 
-/** The commands that create an environment. They also work when typed by hand. */
-export function environmentRecipe(spec: EnvironmentSpec, installer: Installer, machine: Machine): Recipe {
+/** The commands that fill a new folder for `spec`, so that `findEnvironment` finds it. They also work when typed by hand. */
+export function folderRecipe(spec: EnvironmentSpec, fill: (folder: string) => Step[], machine: Machine): Recipe {
   const attempt = randomBytes(3).toString("hex");
   const folder = path.join(environmentsFolder(machine), folderPrefix(spec) + attempt);
   const finish: Step = {
@@ -101,16 +101,24 @@ export function environmentRecipe(spec: EnvironmentSpec, installer: Installer, m
     command: "touch",
     args: [path.join(folder, MARKER)],
   };
-  const steps = creationSteps(spec, installer, folder);
-  if (spec.precompile) {
-    steps.push({
-      purpose: "Compile the Python packages",
-      command: path.join(folder, "bin/python"),
-      args: ["-I", "-m", "compileall", "-qq", "-j0", path.join(folder, spec.precompile)],
-      mayFail: true,
-    });
-  }
-  return { folder, steps: [...steps, finish] };
+  return { folder, steps: [...fill(folder), finish] };
+}
+
+/** The commands that create an environment from conda-forge. */
+export function environmentRecipe(spec: EnvironmentSpec, installer: Installer, machine: Machine): Recipe {
+  const fill = (folder: string): Step[] => {
+    const steps = creationSteps(spec, installer, folder);
+    if (spec.precompile) {
+      steps.push({
+        purpose: "Compile the Python packages",
+        command: path.join(folder, "bin/python"),
+        args: ["-I", "-m", "compileall", "-qq", "-j0", path.join(folder, spec.precompile)],
+        mayFail: true,
+      });
+    }
+    return steps;
+  };
+  return folderRecipe(spec, fill, machine);
 }
 
 /** Frees the space of installs that were killed. A recent folder may still be in the making. */

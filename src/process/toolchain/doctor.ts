@@ -2,7 +2,8 @@ import type { ToolCheck, ToolchainReport } from "../../protocol/toolchain";
 import { findSandbox } from "../sandbox";
 import { searchClang } from "./clang";
 import { commandLine, followRecipes, type InstallOptions, planInstall } from "./install";
-import { findProgram, type Machine, thisMachine } from "./machine";
+import { checkJavaScript } from "./javascript";
+import { fileNamesNear, findProgram, type Machine, thisMachine } from "./machine";
 import { describeProblem, type Needs, type Search } from "./search";
 import { ICARUS_ENVIRONMENT, SIMULATION_ENVIRONMENT, searchSimulation } from "./simulation";
 import { tryClang, trySimulation } from "./trials";
@@ -13,44 +14,72 @@ const INSTALL_ROUNDS = 2;
 /** A tool that works may still lack a part that is worth installing. */
 type Examined = Search<string> & { wants?: Needs };
 
-const CHECKS: (Pick<ToolCheck, "id" | "title"> & {
-  run: (machine: Machine) => Promise<Examined>;
-})[] = [
+type Check = Pick<ToolCheck, "id" | "title" | "optional"> & { run: (machine: Machine) => Promise<Examined> };
+
+const CHECKS: Check[] = [
   { id: "clang", title: "Fuzzing", run: checkClang },
   { id: "simulation", title: "Simulation", run: checkSimulation },
   { id: "sandbox", title: "Sandbox", run: checkSandbox },
 ];
 
-/** Tries every tool for real, and plans how to install what is missing. Changes nothing. */
-export async function checkToolchain(machine = thisMachine()): Promise<ToolchainReport> {
-  return (await examine(machine)).report;
+/** Engines that only a project with such `files` needs. */
+const LANGUAGE_CHECKS: (Omit<Check, "run"> & {
+  files: RegExp;
+  run: (machine: Machine, project: string) => Promise<Examined>;
+})[] = [{ id: "javascript", title: "Fuzzing JavaScript and TypeScript", files: /\.[cm]?[jt]s$/, run: checkJavaScript }];
+
+function checksFor(project: string | undefined): Check[] {
+  if (project === undefined) return CHECKS;
+  const names = fileNamesNear(project);
+  const languages = LANGUAGE_CHECKS.map(({ files, run, ...check }) => ({
+    ...check,
+    ...(!names.some((name) => files.test(name)) && { optional: true }),
+    run: (machine: Machine) => run(machine, project),
+  }));
+  return [...CHECKS, ...languages];
+}
+
+/**
+ * Tries every tool for real, and plans how to install what is missing. Changes nothing.
+ * With a `project` folder, that includes the engines for its languages.
+ */
+export async function checkToolchain(machine = thisMachine(), project?: string): Promise<ToolchainReport> {
+  return (await examine(machine, project)).report;
 }
 
 /**
  * Installs what is missing, saying what it does, and reports on the result.
  * A step that fails is logged and leaves its check failed. Only cancelling throws.
  */
-export async function installToolchain(options: InstallOptions, machine = thisMachine()): Promise<ToolchainReport> {
-  let { report, recipes } = await examine(machine);
+export async function installToolchain(
+  options: InstallOptions,
+  machine = thisMachine(),
+  project?: string,
+): Promise<ToolchainReport> {
+  let { report, recipes } = await examine(machine, project);
   for (let round = 0; round < INSTALL_ROUNDS && recipes.length > 0; round++) {
     const before = JSON.stringify(report.checks);
     const succeeded = await followRecipes(recipes, options, machine);
-    ({ report, recipes } = await examine(machine));
+    ({ report, recipes } = await examine(machine, project));
     if (!succeeded || JSON.stringify(report.checks) === before) break;
   }
   return report;
 }
 
-async function examine(machine: Machine) {
-  const needs: Required<Needs> = { packages: [], environments: [] };
+async function examine(machine: Machine, project: string | undefined) {
+  const needs: Required<Needs> = { packages: [], environments: [], recipes: [] };
   const results = await Promise.all(
-    CHECKS.map(async ({ id, title, run }) => ({ id, title, result: await run(machine) })),
+    checksFor(project).map(async ({ run, ...check }) => ({ ...check, result: await run(machine) })),
   );
-  const checks = results.map(({ id, title, result }): ToolCheck => {
+  const checks = results.map(({ id, title, optional, result }): ToolCheck => {
+    if (optional && "problem" in result) {
+      return { id, title, ok: false, optional, detail: `Not needed in this folder. ${result.problem.cause}` };
+    }
     const lacking = "problem" in result && "needs" in result.problem ? [result.problem.needs] : [];
     for (const each of [...lacking, result.wants]) {
       needs.packages.push(...(each?.packages ?? []));
       needs.environments.push(...(each?.environments ?? []));
+      needs.recipes.push(...(each?.recipes ?? []));
     }
     if ("found" in result) return { id, title, ok: true, detail: result.found };
     return { id, title, ok: false, detail: describeProblem(result.problem, machine) };
@@ -64,7 +93,7 @@ async function examine(machine: Machine) {
       command: commandLine(step),
       needsTerminal: step.needsTerminal ?? false,
     }));
-  return { report: { ok: checks.every((check) => check.ok), checks, plan }, recipes };
+  return { report: { ok: checks.every((check) => check.ok || check.optional), checks, plan }, recipes };
 }
 
 async function checkClang(machine: Machine): Promise<Search<string>> {

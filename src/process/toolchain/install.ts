@@ -41,7 +41,7 @@ export async function planInstall(needs: Needs, machine: Machine): Promise<Recip
   for (const spec of environments) {
     if (installer) recipes.push({ ...environmentRecipe(spec, installer, machine), after });
   }
-  return recipes;
+  return [...recipes, ...(needs.recipes ?? [])];
 }
 
 /** Follows every recipe that can be, even after one has failed, and says whether all succeeded. */

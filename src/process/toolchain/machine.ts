@@ -57,6 +57,14 @@ export function isExecutable(file: string): boolean {
   }
 }
 
+/** The names of the files in a project, down to a few folders deep. A home folder is no project. */
+export function fileNamesNear(project: string, depth = 4): string[] {
+  if (project === homedir() || project === path.dirname(project)) return [];
+  return namesIn(project)
+    .filter((name) => !/^(\.|node_modules$|site-packages$)/.test(name))
+    .flatMap((name) => (path.extname(name) || depth === 0 ? name : fileNamesNear(path.join(project, name), depth - 1)));
+}
+
 /** The names in a folder, or none if it is missing or unreadable. */
 export function namesIn(folder: string): string[] {
   try {

@@ -1,5 +1,6 @@
 import { UserError } from "../../protocol/errors";
 import type { EnvironmentSpec } from "./conda-environment";
+import type { Recipe } from "./install-step";
 import type { Machine } from "./machine";
 import { manualInstallAdvice, type SystemPackage } from "./system-packages";
 
@@ -9,6 +10,8 @@ const DOCTOR = "`faultline doctor --install` (Check Toolchain in the editor)";
 export interface Needs {
   packages?: SystemPackage[];
   environments?: EnvironmentSpec[];
+  /** What comes from elsewhere, as from npm. */
+  recipes?: Recipe[];
 }
 
 /** Why a toolchain cannot be used: either installing mends it, or the user has to act. */
