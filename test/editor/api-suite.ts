@@ -1,7 +1,6 @@
 // Runs inside the extension host. `run` is the entry point that @vscode/test-electron calls.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import path from "node:path";
 import * as vscode from "vscode";
 import { askForApproval } from "../../src/extension/approvals";
@@ -19,9 +18,9 @@ function inWorkspace(file: string): string {
   return path.join(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? "", file);
 }
 
+/** The engine has a thread of its own. */
 function engineIsLoaded(): boolean {
-  const engine = path.join(extension().extensionPath, "dist", "engine.js");
-  return engine in createRequire(engine).cache;
+  return (process.report.getReport() as { workers: unknown[] }).workers.length > 0;
 }
 
 const CHECKS: Record<string, () => Promise<void>> = {
