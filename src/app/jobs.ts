@@ -26,7 +26,7 @@ export interface JobOptions extends RunOptions {
 
 type JobPlan<T> = Pick<RunPlan<T>, "mode" | "title" | "prepare" | "work">;
 
-function checkRunnable({ host, workspace }: Services, file: string): void {
+export function checkRunnable({ host, workspace }: Services, file: string): void {
   if (!host.trusted()) throw new UserError("This builds and runs the workspace's code. Trust the workspace first.");
   if (process.platform === "win32") throw new UserError("On Windows, Fuzz and Verify need WSL. Open the folder there.");
   workspace.existing(file);

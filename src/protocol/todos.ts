@@ -1,5 +1,8 @@
 import type { TodoItem } from "./parts";
 
+/** Ends the id of the notice that a run waits its turn. Its next Part shows that the wait is over. */
+export const QUEUED_KEY = "queued";
+
 export interface TodoProgress {
   done: number;
   total: number;

@@ -4,6 +4,7 @@ import path from "node:path";
 import { z } from "zod";
 import { ownerSchema } from "../protocol/events";
 import { fuzzRequestSchema } from "../protocol/fuzz";
+import { QUEUED_KEY } from "../protocol/todos";
 import { verifyRequestSchema } from "../protocol/verify";
 import { isAlive, thisProcess } from "../session/owner";
 import { readStored, writeStored } from "../workspace/stored-files";
@@ -55,8 +56,10 @@ export class SavedRuns {
   async exclusively<T>(job: Job, run: Pick<RunContext, "signal" | "stream">, work: () => Promise<T>): Promise<T> {
     const subject = job.mode === "fuzz" ? [job.request.file, job.request.function] : [job.request.source];
     const release = await this.claims.waitFor(JSON.stringify([job.mode, ...subject]), run.signal, () =>
-      run.stream.say("Waiting for another run on the same code, in another chat, window or terminal.", {
-        kind: "notice",
+      run.stream.put(QUEUED_KEY, {
+        type: "text",
+        text: "Waiting for another run on the same code, in another chat, window or terminal.",
+        view: { kind: "notice" },
       }),
     );
     try {

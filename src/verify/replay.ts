@@ -68,7 +68,10 @@ async function changedSince({ workspace }: RunContext, design: Design, evidence:
 }
 
 /** A finding of the first release does not say how its design was named, but the testbench says how it was built. */
-async function loadAsBuilt(run: RunContext, { out, top: built }: StoredEvidence): Promise<Design> {
+export async function loadAsBuilt(
+  run: RunContext,
+  { out, top: built }: Pick<StoredEvidence, "out" | "top">,
+): Promise<Design> {
   const { workspace } = run;
   const portMap = posix.join(out, "bench/design.json");
   const sources = (await readStored(workspace.absolute(portMap), PORT_MAP))?.sources;

@@ -1,3 +1,4 @@
+import { namesTest } from "../../protocol/overview";
 import { rtlFiles, type SourceLine } from "../design/design";
 import { readIfPresent } from "../files/find";
 import type { Job } from "../job";
@@ -7,7 +8,7 @@ import { quotes } from "../specification";
 import { type BugRecord, parseBugRecords } from "../tags/bug-records";
 import { readCheckpointList } from "./checkpoints";
 import { objectionTo } from "./objections";
-import { namesTest, runNamedTests, withinOut } from "./selection";
+import { runNamedTests, withinOut } from "./selection";
 import { namesFile } from "./uncovered";
 
 /** A record that the evidence bears out. `failures` are its tests, as they failed on the fresh run. */

@@ -32,7 +32,7 @@ export async function saveBug({ run, design, specification }: Job, bug: Bug): Pr
 }
 
 /** Where `saveBug` puts it. */
-export function folderOfBug({ run, design }: Job, { record }: Bug): string {
+export function folderOfBug({ run, design }: Job, { record }: Pick<Bug, "record">): string {
   return run.workspace.relative(findingFolder(run, KIND, `${design.file}\0${design.top}\0${record.name}`));
 }
 

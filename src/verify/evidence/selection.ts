@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { namesTest } from "../../protocol/overview";
 import { isFile } from "../files/find";
 import type { Job } from "../job";
 import type { TestRun } from "../simulators/results";
@@ -12,13 +13,12 @@ export function withinOut(name: string, { run: { workspace }, design: { outDir }
   return fromWorkspace ? posix.relative(outDir, workspace.relative(file)) + name.slice(file.length) : name;
 }
 
-/** Whether `name` is this test, its file, or the parametrised test that it is a variant of. */
-export function namesTest(name: string, id: string): boolean {
-  return id === name || ["::", "/", "["].some((separator) => id.startsWith(name + separator));
-}
-
 /** Runs the tests with these names, as people and models write them. */
-export async function runNamedTests(job: Job, names: string[], seed: number | undefined): Promise<TestRun> {
+export async function runNamedTests(
+  job: Pick<Job, "run" | "design">,
+  names: string[],
+  seed: number | undefined,
+): Promise<TestRun> {
   const exact = await runTests(job.run, job.design, { tests: names, seed });
   if (exact.tests.length > 0 || !names.some((name) => name.includes("::"))) return exact;
 

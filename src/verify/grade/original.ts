@@ -1,6 +1,7 @@
 import { readdir } from "node:fs/promises";
 import path from "node:path";
 import { findSimulation } from "../../process/toolchain/simulation";
+import type { FileCoverage } from "../../protocol/coverage";
 import { UserError } from "../../protocol/errors";
 import type { Count } from "../../protocol/findings";
 import type { RunContext } from "../../run/context";
@@ -16,7 +17,13 @@ import type { Subject } from "./subject";
 const NO_TESTS = "No tests were discovered";
 
 /** The tests on the design as it was written. */
-export type Original = { suite: Suite; results: Simulated["unchanged"]; lines: Count; notes: string[] };
+export type Original = {
+  suite: Suite;
+  results: Simulated["unchanged"];
+  lines: Count;
+  files: FileCoverage[];
+  notes: string[];
+};
 
 /** Builds the design with coverage as `program`, and runs the tests on it. Throws if they cannot run at all. */
 export async function runOriginal(
@@ -33,9 +40,10 @@ export async function runOriginal(
       const suite = { ...subject.suite, powerUp };
       const { errors, unchanged } = await simulate(run, design, suite, { program, coverage });
       const folders = (await readdir(coverage)).map((name) => path.join(coverage, name));
-      const lines = (await (await simulatorNamed(run, "verilator")).readCoverage(design, folders))?.lines;
+      const measured = await (await simulatorNamed(run, "verilator")).readCoverage(design, folders);
+      const { lines = { covered: 0, total: 0 }, files = [] } = measured ?? {};
       const failed = unchanged.filter(({ status }) => status !== "passed").length;
-      return { suite, errors, failed, results: unchanged, lines: lines ?? { covered: 0, total: 0 } };
+      return { suite, errors, failed, results: unchanged, lines, files };
     });
   // Random power-up state shows a missing reset, but tests written on Verilator may rely on its zeros.
   const random = await attempt("random");

@@ -1,6 +1,7 @@
 import { inlineCode } from "../../protocol/markdown";
+import { namesTest } from "../../protocol/overview";
 import { bugsFile } from "../evidence/bugs";
-import { namesTest, runNamedTests, withinOut } from "../evidence/selection";
+import { runNamedTests, withinOut } from "../evidence/selection";
 import { hashFiles, isFile, readIfPresent } from "../files/find";
 import type { Job } from "../job";
 import type { TestResult } from "../simulators/results";

@@ -1,3 +1,4 @@
+import type { FileCoverage } from "../../protocol/coverage";
 import type { SourceLine } from "../design/design";
 
 export type Count = { covered: number; total: number };
@@ -42,6 +43,8 @@ export type CodeCoverage = {
   lines: Count;
   toggles: Count;
   uncovered: SourceLine[];
+  /** The same lines with their counts, and the branches. */
+  files: FileCoverage[];
 };
 
 export type TestRun = {

@@ -29,5 +29,19 @@ it("merges runs and instances, and keeps toggles out of the lines", () => {
     lines: { covered: 2, total: 3 },
     toggles: { covered: 1, total: 2 },
     uncovered: [{ file: "zähler.sv", line: 7 }],
+    files: [
+      {
+        file: "zähler.sv",
+        lines: [
+          [3, 1],
+          [4, 1],
+          [7, 0],
+        ],
+        branches: [
+          [7, 5],
+          [7, 0],
+        ],
+      },
+    ],
   });
 });

@@ -1,8 +1,10 @@
+import type { FileCoverage } from "../../../protocol/coverage";
 import type { Assignment, SourceLine } from "../../design/design";
 import type { CodeCoverage } from "../results";
 import { cleanPath } from "./tree";
 
-type Point = { fields: Map<string, string>; hit: boolean };
+type Point = { fields: Map<string, string>; runs: number };
+type Counted = SourceLine & { runs: number };
 
 /**
  * Merges coverage.dat files. Verilator's own lcov export would count toggles as lines.
@@ -14,39 +16,51 @@ export function parseCoverage(files: string[], assignments: Assignment[]): CodeC
     const fields = fieldsOf(key);
     // One point stands for every instance of its module, whatever its parameters.
     const id = ["t", "f", "l", "n", "o"].map((field) => fields.get(field)).join("\n");
-    points.set(id, { fields, hit: Number(count) > 0 || points.get(id)?.hit === true });
+    points.set(id, { fields, runs: Number(count) + (points.get(id)?.runs ?? 0) });
   }
 
   const toggles = { covered: 0, total: 0 };
-  const lines = new Map<string, SourceLine & { hit: boolean }>();
+  const lines = new Map<string, Counted>();
+  const branches: Counted[] = [];
   // A line with two branches on it is covered once both have run.
-  const count = (file: string, line: number, hit: boolean) => {
+  const count = (file: string, line: number, runs: number) => {
     const id = `${file}:${line}`;
-    lines.set(id, { file, line, hit: hit && lines.get(id)?.hit !== false });
+    lines.set(id, { file, line, runs: Math.min(runs, lines.get(id)?.runs ?? runs) });
   };
   for (const point of points.values()) {
-    const { fields, hit } = point;
+    const { fields, runs } = point;
     const kind = kindOf(point);
     if (kind === "v_toggle") {
       toggles.total += 1;
-      toggles.covered += Number(hit);
+      toggles.covered += Number(runs > 0);
     } else if (kind === "v_line" || kind === "v_branch") {
       const file = cleanPath(fields.get("f") ?? "");
-      for (const line of lineNumbers(fields.get("S") ?? "")) count(file, line, hit);
+      for (const line of lineNumbers(fields.get("S") ?? "")) count(file, line, runs);
+      if (kind === "v_branch") branches.push({ file, line: Number(fields.get("l")), runs });
     }
   }
   if (![...points.values()].some((point) => kindOf(point) === "v_line")) {
     const moved = movedSignals([...points.values()]);
     for (const { file, line, target } of assignments) {
       const hit = moved.get(`${target.file}:${target.line}:${target.name}`);
-      if (hit !== undefined) count(file, line, hit);
+      if (hit !== undefined) count(file, line, Number(hit));
     }
   }
   const uncovered = [...lines.values()]
-    .filter(({ hit }) => !hit)
+    .filter(({ runs }) => runs === 0)
     .map(({ file, line }) => ({ file, line }))
     .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
-  return { lines: { covered: lines.size - uncovered.length, total: lines.size }, toggles, uncovered };
+  const total = { covered: lines.size - uncovered.length, total: lines.size };
+  return { lines: total, toggles, uncovered, files: byFile([...lines.values()], branches) };
+}
+
+function byFile(lines: Counted[], branches: Counted[]): FileCoverage[] {
+  const of = (file: string, counts: Counted[]) =>
+    counts
+      .filter((each) => each.file === file && each.line > 0)
+      .map(({ line, runs }): [number, number] => [line, runs]);
+  const files = new Set(lines.map(({ file }) => file));
+  return [...files].map((file) => ({ file, lines: of(file, lines), branches: of(file, branches) }));
 }
 
 function kindOf({ fields }: Point): string | undefined {
@@ -56,10 +70,10 @@ function kindOf({ fields }: Point): string | undefined {
 /** By "file:line:name", whether a bit of each signal fell. A rise may be only its first value. */
 function movedSignals(points: Point[]): Map<string, boolean> {
   const moved = new Map<string, boolean>();
-  for (const { fields, hit } of points.filter((point) => kindOf(point) === "v_toggle")) {
+  for (const { fields, runs } of points.filter((point) => kindOf(point) === "v_toggle")) {
     const bit = fields.get("o") ?? "";
     const id = `${cleanPath(fields.get("f") ?? "")}:${fields.get("l")}:${/^[\w$]*/.exec(bit)?.[0]}`;
-    moved.set(id, moved.get(id) === true || (hit && !bit.endsWith("0->1")));
+    moved.set(id, moved.get(id) === true || (runs > 0 && !bit.endsWith("0->1")));
   }
   return moved;
 }

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { codeAround, findAgain } from "../../../src/verify/rerun/bug-locations";
+import { AnchoredText } from "../../src/workspace/anchors";
 
 const LINES = ["if (a)", "q <= 0;", "else if (b)", "q <= 0;", "else", "q <= d;", "end"];
 
@@ -11,6 +11,6 @@ it.each<[string, string[], number]>([
   ["moves and is itself edited", ["", "", ...LINES.with(3, "q <= 1;")], 6],
   ["is gone with all round it", ["assign y = a;"], 4],
 ])("finds a blamed line that %s", (_, lines, expected) => {
-  const around = codeAround(LINES.join("\n"), 4);
-  expect(findAgain(lines.join("\n"), { line: 4, around })).toBe(expected);
+  const around = new AnchoredText(LINES.join("\n")).around(4);
+  expect(new AnchoredText(lines.join("\n")).findAgain({ line: 4, around })).toBe(expected);
 });
