@@ -39,12 +39,13 @@ export const wordSearch = defineTool({
 async function describe(found: SearchResult, query: string, workspace: Workspace): Promise<ToolOutcome> {
   const { hits, skipped, indexed, embedded } = found;
   const terms = termsOfQuery(query);
-  const results = [];
-  for (const hit of hits) {
+  const paths = [...new Set(hits.map(({ path }) => path))];
+  const texts = await Promise.all(paths.map((path) => workspace.readText(path)));
+  const results = hits.map((hit) => {
     const { path, line, endLine, name, kind, score } = hit;
-    const excerpt = excerptOf(hit, terms, await workspace.readText(path));
-    results.push({ path, line, endLine, name, kind, score: Number(score.toFixed(2)), excerpt });
-  }
+    const excerpt = excerptOf(hit, terms, texts[paths.indexOf(path)] ?? "");
+    return { path, line, endLine, name, kind, score: Number(score.toFixed(2)), excerpt };
+  });
   const entries = results.map(({ path, line, endLine, name, kind, excerpt }) =>
     [`${path}:${line}-${endLine}${name && ` ${kind} ${name}`}`, excerpt].join("\n"),
   );

@@ -3,7 +3,7 @@ import { type Place, placesIn } from "../store/digest";
 import type { Digest } from "../store/digest-schema";
 import type { IndexedFile } from "../store/indexer";
 import type { Scores } from "./word-scores";
-import { CHUNK_SHIFT, definitionTerm, keyOf, postingsOf } from "./word-table";
+import { CHUNK_SHIFT, definitionTerm, keyOf, placeOf } from "./word-table";
 
 /** A chunk that matched. */
 export interface SearchHit extends Place {
@@ -33,8 +33,8 @@ export function rankChunks(
   count: number,
 ): RankedChunk[] {
   const { byWords, byMeaning } = scores;
-  let bestByWords = Number.MIN_VALUE;
-  for (const fileScores of byWords) for (const score of fileScores) if (score > bestByWords) bestByWords = score;
+  const bestInFiles = byWords.map(largestOf);
+  const bestByWords = Math.max(Number.MIN_VALUE, largestOf(Float32Array.from(bestInFiles)));
   const wantsSupporting = /test|example|fuzz|bench/i.test(query);
   const names = namesIn(query).map((name) => keyOf(definitionTerm(name)));
 
@@ -45,9 +45,11 @@ export function rankChunks(
     threshold = best[count - 1]?.score ?? 0;
   };
   for (const [index, { path, digest }] of files.entries()) {
-    const [words, meaning] = [byWords[index], byMeaning?.[index]];
-    const fileWeight = !wantsSupporting && isSupporting(path) ? SUPPORTING_WEIGHT : 1;
+    const words = byWords[index];
+    const meaning = byMeaning?.[index];
     const named = definitionsIn(digest, names);
+    if (!meaning && named.length === 0 && (bestInFiles[index] ?? 0) / bestByWords <= threshold) continue;
+    const fileWeight = !wantsSupporting && isSupporting(path) ? SUPPORTING_WEIGHT : 1;
     for (let chunk = 0; chunk < digest.minor.length; chunk++) {
       const match = (words?.[chunk] ?? 0) / bestByWords + MEANING_WEIGHT * (meaning?.[chunk] ?? 0);
       const weight = digest.minor[chunk] ? fileWeight * MINOR_WEIGHT : fileWeight;
@@ -71,6 +73,12 @@ export function bestHits(rank: (chunks: number) => RankedChunk[], count: number)
   return [...hits.values()];
 }
 
+function largestOf(scores: Float32Array): number {
+  let largest = 0;
+  for (let at = 0; at < scores.length; at++) largest = Math.max(largest, scores[at] ?? 0);
+  return largest;
+}
+
 /** The whole query, and those of its words that are written as only identifiers are. */
 function namesIn(query: string): string[] {
   const words = query.match(/[\p{L}\d_$]+/gu) ?? [];
@@ -80,8 +88,11 @@ function namesIn(query: string): string[] {
 function definitionsIn({ words }: Digest, keys: number[]): number[] {
   const chunks: number[] = [];
   for (const key of keys) {
-    const [start, end] = postingsOf(words, key, key + 1);
-    for (let at = start; at < end; at++) chunks.push((words.postings[at] ?? 0) >>> CHUNK_SHIFT);
+    const place = placeOf(words, key);
+    let after = place;
+    while (words.keys[after] === key) after++;
+    for (let at = words.starts[place] ?? 0; at < (words.starts[after] ?? 0); at++)
+      chunks.push((words.postings[at] ?? 0) >>> CHUNK_SHIFT);
   }
   return chunks;
 }

@@ -1,7 +1,7 @@
 import type { WordTable } from "../store/digest-schema";
 import type { IndexedFile } from "../store/indexer";
 import { termsOfQuery } from "../words";
-import { CHUNK_SHIFT, FIELDS, type Field, keyOf, keysStartingLike, postingsOf } from "./word-table";
+import { CHUNK_SHIFT, FIELDS, type Field, keyOf, keysStartingLike, placeOf } from "./word-table";
 
 /** Beside a word in a body. */
 const WEIGHTS = { name: 6, scope: 1.5, doc: 1.5, otherSpelling: 0.3 };
@@ -30,20 +30,65 @@ export function scoreByWords(files: IndexedFile[], query: string): Scores {
   const chunks = tables.reduce((sum, { bodyLengths }) => sum + bodyLengths.length, 0);
   const averageLength = tables.reduce((sum, table) => sum + totalLength(table), 0) / chunks || 1;
 
-  for (const { from, to, weight } of termsOfQuery(query).flatMap(spellingsOf)) {
-    const ranges = tables.map((table) => postingsOf(table, from, to));
-    const matches = ranges.reduce((sum, [start, end]) => sum + end - start, 0);
-    const rarity = Math.log(1 + (Math.max(0, chunks - matches) + 0.5) / (matches + 0.5));
-    for (const [file, [start, end]] of ranges.entries()) {
-      const table = tables[file];
-      const fileScores = scores[file];
-      if (start === end || !table || !fileScores) continue;
-      for (const [chunk, frequency] of frequencies(table, start, end, averageLength)) {
-        fileScores[chunk] = (fileScores[chunk] ?? 0) + (weight * rarity * frequency) / (frequency + SATURATION);
+  const spellings = termsOfQuery(query)
+    .flatMap(spellingsOf)
+    .sort((a, b) => a.from - b.from);
+  const { ranges, matches } = findPostings(tables, spellings);
+  const worths = spellings.map(({ weight }, index) => weight * rarity(matches[index] ?? 0, chunks));
+
+  const frequencies = new Float64Array(tables.reduce((most, { bodyLengths }) => Math.max(most, bodyLengths.length), 0));
+  let range = 0;
+  for (const [file, table] of tables.entries()) {
+    const fileScores = scores[file] ?? new Float32Array();
+    for (const worth of worths) {
+      const start = ranges[range++] ?? 0;
+      const end = ranges[range++] ?? 0;
+      if (start === end) continue;
+      // Of a chunk's several words that start like the term, the most frequent counts.
+      for (let at = start; at < end; at++) {
+        const posting = table.postings[at] ?? 0;
+        const chunk = posting >>> CHUNK_SHIFT;
+        frequencies[chunk] = Math.max(frequencies[chunk] ?? 0, frequencyOf(posting, table, averageLength));
+      }
+      for (let at = start; at < end; at++) {
+        const chunk = (table.postings[at] ?? 0) >>> CHUNK_SHIFT;
+        const frequency = frequencies[chunk] ?? 0;
+        fileScores[chunk] = (fileScores[chunk] ?? 0) + (worth * frequency) / (frequency + SATURATION);
+        frequencies[chunk] = 0;
       }
     }
   }
   return scores;
+}
+
+/**
+ * The start and end of each spelling's postings in each table, and how many each has in all. `spellings` ascend.
+ * It goes table by table, since bringing a table into the processor's cache costs more than searching it.
+ */
+function findPostings(tables: WordTable[], spellings: Spelling[]): { ranges: Uint32Array; matches: Uint32Array } {
+  const ranges = new Uint32Array(2 * tables.length * spellings.length);
+  const matches = new Uint32Array(spellings.length);
+  let range = 0;
+  for (const table of tables) {
+    const { keys, starts } = table;
+    let first = 0;
+    for (let index = 0; index < spellings.length; index++) {
+      const { from, to } = spellings[index] as Spelling;
+      first = placeOf(table, from, first);
+      let after = first;
+      while ((keys[after] ?? to) < to) after++;
+      const start = starts[first] ?? 0;
+      const end = starts[after] ?? 0;
+      ranges[range++] = start;
+      ranges[range++] = end;
+      matches[index] = (matches[index] ?? 0) + end - start;
+    }
+  }
+  return { ranges, matches };
+}
+
+function rarity(matches: number, chunks: number): number {
+  return Math.log(1 + (Math.max(0, chunks - matches) + 0.5) / (matches + 0.5));
 }
 
 export function zeroScores(files: IndexedFile[]): Scores {
@@ -66,22 +111,16 @@ function spellingsOf(term: string): Spelling[] {
   return spellings;
 }
 
-/** The weighted count of some postings in each chunk that has any. */
-function frequencies(table: WordTable, start: number, end: number, averageLength: number): Map<number, number> {
-  const { postings, nameLengths, bodyLengths } = table;
-  const found = new Map<number, number>();
-  for (let at = start; at < end; at++) {
-    const posting = postings[at] ?? 0;
-    const chunk = posting >>> CHUNK_SHIFT;
-    const frequency =
-      countIn(posting, FIELDS.body) / dilution(bodyLengths[chunk], averageLength, LENGTH_EFFECT.body) +
-      (countIn(posting, FIELDS.name) * WEIGHTS.name) /
-        dilution(nameLengths[chunk], TYPICAL_NAME_TERMS, LENGTH_EFFECT.name) +
-      countIn(posting, FIELDS.scope) * WEIGHTS.scope +
-      countIn(posting, FIELDS.doc) * WEIGHTS.doc;
-    found.set(chunk, Math.max(frequency, found.get(chunk) ?? 0));
-  }
-  return found;
+/** The weighted count of a word in one chunk. */
+function frequencyOf(posting: number, { nameLengths, bodyLengths }: WordTable, averageLength: number): number {
+  const chunk = posting >>> CHUNK_SHIFT;
+  return (
+    countIn(posting, FIELDS.body) / dilution(bodyLengths[chunk], averageLength, LENGTH_EFFECT.body) +
+    (countIn(posting, FIELDS.name) * WEIGHTS.name) /
+      dilution(nameLengths[chunk], TYPICAL_NAME_TERMS, LENGTH_EFFECT.name) +
+    countIn(posting, FIELDS.scope) * WEIGHTS.scope +
+    countIn(posting, FIELDS.doc) * WEIGHTS.doc
+  );
 }
 
 function countIn(posting: number, { shift, most }: Field): number {

@@ -1,6 +1,5 @@
 // The words of one file. There is no table for the whole workspace: a query bisects each file's, which
 // takes milliseconds for a million lines, and a changed file replaces its own and touches no other.
-import { countUpTo } from "../bisect";
 import type { Chunk } from "../chunks";
 import type { WordTable } from "../store/digest-schema";
 import { identifiersIn, remembering, termsOfIdentifier } from "../words";
@@ -47,12 +46,16 @@ export function definitionTerm(name: string): string {
   return `=${name}`;
 }
 
-/** The postings of the keys from `from` up to `to`, as a range of `table.postings`. */
-export function postingsOf({ keys, starts }: WordTable, from: number, to: number): [number, number] {
-  const low = countUpTo(keys, from - 1);
-  let end = low;
-  while ((keys[end] ?? to) < to) end++;
-  return [starts[low] ?? 0, starts[end] ?? 0];
+/** Where `key` is in a table's keys, or would be. The search starts at `low`, and is quickest if it is there. */
+export function placeOf({ keys }: WordTable, key: number, low = 0): number {
+  let place = low;
+  let high = (keys[low] ?? key) < key ? keys.length : low;
+  while (place < high) {
+    const middle = (place + high) >> 1;
+    if ((keys[middle] ?? key) < key) place = middle + 1;
+    else high = middle;
+  }
+  return place;
 }
 
 /** A term, and its postings in the table that is being built. Looking them up by key would be much slower. */
