@@ -87,7 +87,13 @@ function figuresOf(session: Session, files: number, bareMs: number, commandMs: n
       target: { atMost: 500 },
       detail: `after indexing, searching and a first call_chain, which took ${seconds(chainMs)}`,
     },
-    { measure: "Peak memory once the local embedding model runs too", value: withModelMb, unit: "MB", detail: "" },
+    {
+      measure: "Peak memory once the local embedding model runs too",
+      value: withModelMb,
+      unit: "MB",
+      target: { atMost: 500 },
+      detail: "",
+    },
     {
       measure: "A warm query by words, beside one ripgrep pass",
       value: warm.queryMs / warm.ripgrepMs,

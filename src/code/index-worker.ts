@@ -36,7 +36,8 @@ const { roots, folder }: IndexWorkerData = workerData;
 // Records are whatever the parser's bundle made of a file, so any change to that makes a new version.
 const records = new RecordStore(folder, `1 ${hash("sha1", readFileSync(assetPath("dist/parse-worker.js")))}`);
 const workspace = new Workspace({ roots });
-const indexer = new Indexer(workspace, records, new ParserThread(), saveSoon);
+const parser = new ParserThread();
+const indexer = new Indexer(workspace, records, parser, saveSoon);
 const graphs = new GraphCache();
 const vectorStores = new Map<string, Promise<VectorStore>>();
 let saves: Promise<unknown> = Promise.resolve();
@@ -114,7 +115,10 @@ const methods = {
       const chain = chainOf(graph, request, answers);
       const needed = graph.takeNeeded();
       const untried = needed.filter((file) => !tried.has(file));
-      if (untried.length === 0) return { ...chain, skipped: [...indexer.skipped().filter(languageOf), ...needed] };
+      if (untried.length === 0) {
+        await parser.shed();
+        return { ...chain, skipped: [...indexer.skipped().filter(languageOf), ...needed] };
+      }
       for (const file of untried) tried.add(file);
       await indexer.completeOutlines(untried, buffers);
     }

@@ -6,6 +6,8 @@ import type { Digest } from "./store/digest-schema";
 import { Thread } from "./thread";
 
 const TIME_LIMIT_MS = 30_000;
+/** After this many characters, the memory that a thread holds outweighs the time to start another. */
+const MUCH_TEXT = 2_000_000;
 
 /** Parses files one at a time on a thread of its own. A file that crashes it or takes too long gives undefined. */
 export class ParserThread {
@@ -13,20 +15,28 @@ export class ParserThread {
     transient: true,
   });
   private queue: Promise<unknown> = Promise.resolve();
+  private characters = 0;
   private readonly lifetime = new AbortController();
 
   /** It may be partial. */
   outline(file: string, text: string): Promise<Outline | undefined> {
-    return this.inTurn(() => this.thread.call("outline", file, text));
+    return this.inTurn(text, () => this.thread.call("outline", file, text));
   }
 
   /** Packed, as a digest holds it. */
   wholeOutline(file: string, text: string): Promise<Digest["outline"]> {
-    return this.inTurn(() => this.thread.call("wholeOutline", file, text));
+    return this.inTurn(text, () => this.thread.call("wholeOutline", file, text));
   }
 
   digest(file: string, text: string): Promise<Digest | undefined> {
-    return this.inTurn(() => this.thread.call("digest", file, text));
+    return this.inTurn(text, () => this.thread.call("digest", file, text));
+  }
+
+  /** Ends a thread that has parsed much, since WebAssembly's memory never shrinks. The next file starts another. */
+  async shed(): Promise<void> {
+    if (this.characters < MUCH_TEXT) return;
+    this.characters = 0;
+    await this.inTurn("", () => this.thread.stop(undefined));
   }
 
   dispose(): Promise<void> {
@@ -34,7 +44,8 @@ export class ParserThread {
     return this.thread.stop(this.lifetime.signal.reason);
   }
 
-  private inTurn<Result>(call: () => Promise<Result>): Promise<Result | undefined> {
+  private inTurn<Result>(text: string, call: () => Promise<Result>): Promise<Result | undefined> {
+    this.characters += text.length;
     const result = this.queue.then(() => this.attempt(call));
     this.queue = result.catch(() => undefined);
     return result;

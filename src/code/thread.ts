@@ -1,4 +1,5 @@
 // Calls between a worker thread and its owner.
+import { setFlagsFromString } from "node:v8";
 import { parentPort, Worker } from "node:worker_threads";
 import { codeOf, isUserError, messageOf, UserError } from "../protocol/errors";
 import { assetPath } from "../workspace/locations";
@@ -7,6 +8,11 @@ import { assetPath } from "../workspace/locations";
 type Methods = Record<string, (...args: any[]) => unknown>;
 
 const IDLE_MS = 60_000;
+/**
+ * By default V8 soon optimises the huge functions that only set up a grammar or a model, which takes 200 MB
+ * that the process never gets back. With this it optimises the inner loops alone.
+ */
+const PATIENT_WASM = "--wasm-tiering-budget=1000000000";
 
 interface Request {
   id: number;
@@ -73,8 +79,14 @@ export class Thread<Served extends Methods> {
   }
 
   private start(): Worker {
+    // Electron may have frozen V8's flags, and changing one is then fatal.
+    if (!process.versions.electron) setFlagsFromString(PATIENT_WASM);
     // Most of what these workers allocate dies young, and V8's default space for that costs 50 MB a thread.
-    const resourceLimits = { maxYoungGenerationSizeMb: 24 };
+    // Under a limit below 2 GB, it also lets the rest grow to twice what is live rather than four times.
+    const resourceLimits = {
+      maxYoungGenerationSizeMb: 12,
+      maxOldGenerationSizeMb: this.options.transient ? 768 : 1536,
+    };
     const worker = new Worker(assetPath("dist", this.bundle), { workerData: this.workerData, resourceLimits });
     const ended = (reason: unknown) => this.worker === worker && void this.stop(reason);
     worker.on("error", (error) => ended(codeOf(error) === "MODULE_NOT_FOUND" ? missingPart(error) : error));

@@ -60,7 +60,10 @@ export class Indexer {
   /** Does every job, those that turn up meanwhile included. */
   finishAll(): Promise<void> {
     const drain = async () => {
-      while (this.jobs.size > 0) await this.finish([...this.jobs.values()]);
+      while (this.jobs.size > 0) {
+        await this.finish([...this.jobs.values()]);
+        await this.parser.shed();
+      }
     };
     this.background ??= drain().finally(() => {
       this.background = undefined;
