@@ -12,6 +12,8 @@ const FUNCTIONS: Record<string, string> = {
   "correct.c": `terminated documented_minimum asserted_minimum asserted_content unchecked_index share unsized_output
     related_capacity result_array length_is_a_result guarded guarded_public needs_setup zeroed_state takes_ownership
     borrowed_result aborts firmware red_total meter_feed`,
+  "idioms.c": `dstr_last tlv_last utf8_sum_unchecked rle_total key_schedule on_body format_reading block_count
+    read_version image_read digest_hex first_line is_backup xor_into quoted_length split_fields`,
   "remarks.c": "hands_over_a_tree gives_up scales reads_big_endian uses_trailing_room",
   "correct.cpp": `throws_its_own documents_its_throw needs_content unchecked_position returns_ownership fills_owner
     Reader::feed Reader::header`,

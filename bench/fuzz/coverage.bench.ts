@@ -4,6 +4,7 @@ import type { Benchmark, Figure } from "../figures";
 import { geometricMean, median } from "../statistics";
 import { buildLibrary, COVERAGE_FLAGS, coverageOf, FUZZ_FLAGS, fuzzByHand, linkHarness } from "./support/by-hand";
 import { describe, fuzzCommand } from "./support/command";
+import { recordConfirmed } from "./support/confirmed";
 import { chosen, LIBRARIES, type Library } from "./support/libraries";
 import { readStartingPoint, type StartingPoint, writeStartingPoint } from "./support/starting-point";
 import { forgetRuns, inScratch, treeOf, workspaceOf } from "./support/trees";
@@ -29,6 +30,7 @@ async function compare(library: Library, scratch: string): Promise<Sides> {
     };
     const { report, findings } = await fuzzCommand(workspace, args, { onProgress });
     if (!report?.harness || !report.corpus || !point) throw new Error(`${library.name}: ${report?.explanation}`);
+    await recordConfirmed(`coverage ${library.name} ${seed}`, library, findings);
     const ourCounter = await linkHarness(counting, [path.join(workspace, report.harness)]);
 
     const [empty, seeded] = [path.join(scratch, `empty-${seed}`), path.join(scratch, `seeded-${seed}`)];

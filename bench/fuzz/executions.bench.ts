@@ -5,6 +5,7 @@ import type { Benchmark } from "../figures";
 import { geometricMean } from "../statistics";
 import { buildLibrary, fuzzByHand, linkHarness } from "./support/by-hand";
 import { fuzzCommand } from "./support/command";
+import { recordConfirmed } from "./support/confirmed";
 import { chosen, libraryNamed } from "./support/libraries";
 import { readStartingPoint, type StartingPoint, writeStartingPoint } from "./support/starting-point";
 import { benchFile, inScratch, treeOf, workspaceOf } from "./support/trees";
@@ -26,8 +27,9 @@ async function measure({ name, entry, harness }: (typeof CALLS)[number], scratch
     point ??= readStartingPoint(workspace);
   };
   const args = [...entry, `--time=${SECONDS}`, "--seed=1", "--keep-going"];
-  const { report } = await fuzzCommand(workspace, args, { onProgress });
+  const { report, findings } = await fuzzCommand(workspace, args, { onProgress });
   if (!report || !point) throw new Error(`${name} was not fuzzed: ${report?.explanation}`);
+  await recordConfirmed(`executions ${name}`, library, findings);
 
   const build = await buildLibrary({ tree, scratch, library, flags: instrumentation("fast", []) });
   const program = await linkHarness(build, [benchFile("minimal", harness)]);

@@ -1,6 +1,7 @@
 // Two bugs that were released. Each must be found, and its replay must exit 1 until the bug is fixed and 0 after.
 import type { Benchmark, Figure } from "../figures";
 import { describe, fuzzCommand, isConfirmed, replayCommand } from "./support/command";
+import { recordConfirmed } from "./support/confirmed";
 import { chosen } from "./support/libraries";
 import { applyEdit, type Edit, inScratch, workspaceOf } from "./support/trees";
 
@@ -33,6 +34,7 @@ const benchmark: Benchmark = async () => {
     await inScratch(async (scratch) => {
       const workspace = await workspaceOf({ name, unpatched: true }, scratch);
       const { findings, ms } = await fuzzCommand(workspace, [...entry, `--time=${SECONDS}`, "--seed=1"]);
+      await recordConfirmed(`known ${name}`, { name }, findings);
       const finding = findings.findLast(isConfirmed);
       const before = finding && (await replayCommand(workspace, finding));
       await applyEdit(workspace, fix);

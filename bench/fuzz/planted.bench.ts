@@ -6,6 +6,7 @@ import type { Finding } from "../../src/protocol/findings";
 import type { Benchmark } from "../figures";
 import { buildLibrary, COVERAGE_FLAGS, coverageOf, fuzzByHand, linkHarness } from "./support/by-hand";
 import { describe, fuzzCommand, isConfirmed, replayCommand } from "./support/command";
+import { recordConfirmed } from "./support/confirmed";
 import { chosen, LIBRARIES, type Library } from "./support/libraries";
 import { PLANTED_BUGS, type PlantedBug } from "./support/planted-bugs";
 import { writeStartingPoint } from "./support/starting-point";
@@ -44,6 +45,11 @@ async function isFound(library: Library, bug: PlantedBug, workspace: string): Pr
   const isPresent = finding !== undefined && (await replayCommand(workspace, finding)) === 1;
   await restore();
   const found = isPresent && (await replayCommand(workspace, finding)) === 0;
+  // What is still there with the planted bug taken out is the library's own, or a false alarm.
+  const others: Finding[] = [];
+  for (const other of findings.filter((one) => isConfirmed(one) && !(found && one === finding)))
+    if ((await replayCommand(workspace, other)) !== 0) others.push(other);
+  await recordConfirmed(`planted ${bug.name}`, library, others);
   console.error(bug.name, found, `${fuzzedSeconds} s of fuzzing, ${Math.round(ms / 1000)} s`, findings.map(describe));
   return found;
 }

@@ -1,10 +1,11 @@
-// Of the findings that Faultline confirms in unchanged libraries, how many are real. One that has no review counts against it.
+// Of the findings that this part and the last runs of the others confirmed in unchanged libraries, how many are real.
+// One that has no review counts against it.
 import { execa } from "execa";
 import { UNDEFINED_CHECKS } from "../../src/fuzz/languages/c/engine/instrumentation";
-import type { Finding } from "../../src/protocol/findings";
 import type { Benchmark } from "../figures";
 import { buildLibrary, linkHarness } from "./support/by-hand";
-import { describe, fuzzCommand, isConfirmed } from "./support/command";
+import { fuzzCommand } from "./support/command";
+import { type RunRecord, readRecords, recordConfirmed } from "./support/confirmed";
 import { chosen } from "./support/libraries";
 import { REVIEWED, type Review, type ReviewedPackage } from "./support/reviews";
 import { benchFile, inScratch, treeOf, workspaceOf } from "./support/trees";
@@ -22,32 +23,39 @@ async function reproduces(source: ReviewedPackage, review: Review, scratch: stri
   return new RegExp(String.raw`#\d+ 0x\w+ in .*\b${review.function.split("::").at(-1)}\b`).test(stderr);
 }
 
-async function judge(source: ReviewedPackage, scratch: string): Promise<{ name: string; isReal: boolean }[]> {
+async function fuzzEntries(source: ReviewedPackage, scratch: string): Promise<void> {
   const workspace = await workspaceOf(source, scratch);
-  const confirmed = new Map<string, Finding>();
-  for (const entry of source.entries) {
+  for (const entry of source.entries ?? []) {
     const { findings } = await fuzzCommand(workspace, [...entry, `--time=${SECONDS}`, "--seed=1", "--keep-going"]);
-    for (const finding of findings.filter(isConfirmed)) confirmed.set(finding.dir, finding);
+    await recordConfirmed(`precision ${source.name} ${entry.join(" ")}`, source, findings);
   }
-  const judged = [];
-  for (const finding of confirmed.values()) {
-    const review = source.reviews.find(
-      ({ kind, function: name }) => kind === finding.kind && name === finding.function,
-    );
-    const isReal = review !== undefined && (await reproduces(source, review, scratch));
-    judged.push({ name: `${source.name}: ${describe(finding)}${review ? "" : " (not reviewed)"}`, isReal });
-    console.error(judged.at(-1));
-  }
-  return judged;
+}
+
+async function isReal(library: string, finding: RunRecord["findings"][number]): Promise<boolean> {
+  const source = REVIEWED.find(({ name }) => name === library);
+  const review = source?.reviews.find(({ kind, function: name }) => kind === finding.kind && name === finding.function);
+  return source !== undefined && review !== undefined && inScratch((scratch) => reproduces(source, review, scratch));
 }
 
 const benchmark: Benchmark = async () => {
-  const judged = [];
-  for (const source of chosen(REVIEWED)) judged.push(...(await inScratch((scratch) => judge(source, scratch))));
-  const doubtful = judged.filter(({ isReal }) => !isReal).map(({ name }) => name);
-  const real = judged.length - doubtful.length;
-  const detail = [`${real} of ${judged.length}`, ...doubtful].join("; ");
+  for (const source of chosen(REVIEWED)) if (source.entries) await inScratch((scratch) => fuzzEntries(source, scratch));
+  const records = await readRecords();
+  const judged = new Map<string, boolean>();
+  for (const { library, findings } of records) {
+    for (const finding of findings) {
+      const name = `${library}: ${finding.kind} in ${finding.function}`;
+      if (!judged.has(name)) judged.set(name, await isReal(library, finding));
+    }
+  }
+  console.error(judged);
+  const doubtful = [...judged].flatMap(([name, real]) => (real ? [] : `not ${name}`));
+  const real = judged.size - doubtful.length;
+  const parts = new Set(records.map(({ run }) => run.split(" ")[0]));
+  const detail = [
+    `${real} of ${judged.size}, from ${records.length} runs of ${[...parts].join(", ")}`,
+    ...doubtful,
+  ].join("; ");
   const measure = "Confirmed findings that are real";
-  return [{ measure, value: (100 * real) / Math.max(1, judged.length), unit: "%", target: { atLeast: 95 }, detail }];
+  return [{ measure, value: (100 * real) / Math.max(1, judged.size), unit: "%", target: { atLeast: 95 }, detail }];
 };
 export default benchmark;

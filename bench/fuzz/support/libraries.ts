@@ -1,8 +1,7 @@
+import type { Package } from "./trees";
+
 /** A library whose maintainers wrote a harness. Paths are from the root of its Debian source package. */
-export interface Library {
-  name: string;
-  /** Taken as its authors released it, without Debian's patches. */
-  unpatched?: true;
+export interface Library extends Package {
   /** The function that the maintainers' harness is built around, which is all that Faultline is told. */
   entry: { file: string; function: string };
   /** The files whose branches are counted. */

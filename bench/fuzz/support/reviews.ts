@@ -12,8 +12,8 @@ export interface Review {
 }
 
 export interface ReviewedPackage extends Pick<Library, "name" | "unpatched" | "sources" | "flags"> {
-  /** Each is a file and a function. */
-  entries: string[][];
+  /** The functions, each with its file, that the `precision` part fuzzes for longer than other parts do. */
+  entries?: string[][];
   reviews: Review[];
 }
 

@@ -7,8 +7,10 @@ import { debianSource } from "../../../test/support/third-party";
 /** The maintainers' harnesses, corpora, dictionaries and crashing inputs, and dpkg's copies of patched files. */
 const HIDDEN = /fuzz|corpus|corpora|crashers|\bafl|\.dict$|^\.pc\b/i;
 
+/** A Debian source package. */
 export interface Package {
   name: string;
+  /** Taken as its authors released it, without Debian's patches. */
   unpatched?: true;
 }
 

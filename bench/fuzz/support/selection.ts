@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { globSync } from "tinyglobby";
 import { z } from "zod";
 import { findCtags } from "./ctags";
-import type { Library } from "./libraries";
+import type { Offering } from "./harness-sets";
 
 const MOST_PER_LIBRARY = 10;
 const SIDE_CODE = /(?:^|[/_.-])(?:\w*tests?\w*|examples?|\w*fuzz\w*|\w*bench\w*|experimental|python|deps|third_party)/i;
@@ -46,7 +46,7 @@ async function readTags(root: string): Promise<Tag[]> {
  * The functions that a library's installed headers offer, whose name has a verb of `VERB` and whose parameters match
  * `CARRIER`. Each overload counts. Where there are too many, the SHA-256 of name and parameters decides.
  */
-export async function chooseFunctions(library: Library, root: string): Promise<Chosen[]> {
+export async function chooseFunctions(library: Offering, root: string): Promise<Chosen[]> {
   const tags = await readTags(root);
   const key = ({ scope, name }: Tag) => [scope?.split("::").at(-1), name].filter(Boolean).join("::");
   const inHeaders = tags.filter(({ path }) => library.headers.includes(path));

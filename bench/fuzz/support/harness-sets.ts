@@ -1,14 +1,13 @@
-/** A Debian source package, and the headers that it installs for its users. */
-export interface Library {
-  name: string;
+import type { Package } from "./trees";
+
+/** A package, and the headers that it installs for its users. */
+export interface Offering extends Package {
   language: "C" | "C++";
   headers: string[];
-  /** Taken as its authors released it, without Debian's patches. */
-  unpatched?: true;
 }
 
-/** Small libraries that read a format. docs/benchmarks/fuzz-harnesses.md says how far the rules have seen them. */
-export const LIBRARIES: readonly Library[] = [
+/** Small libraries that read a format. */
+export const FIRST_SET: readonly Offering[] = [
   { name: "bzip2", language: "C", headers: ["bzlib.h"] },
   { name: "cmark", language: "C", headers: ["src/cmark.h"] },
   { name: "giflib", language: "C", headers: ["gif_lib.h"] },
@@ -24,4 +23,24 @@ export const LIBRARIES: readonly Library[] = [
   { name: "tinyobjloader", language: "C++", headers: ["tiny_obj_loader.h"] },
   { name: "tinyxml", language: "C++", headers: ["tinyxml.h"] },
   { name: "tinyxml2", language: "C++", headers: ["tinyxml2.h"] },
+];
+
+/** Chosen after the rules had been fitted to the first set, to see how they do on code that is new to them. */
+export const SECOND_SET: readonly Offering[] = [
+  { name: "libconfig", language: "C", headers: ["lib/libconfig.h"] },
+  {
+    name: "libexif",
+    language: "C",
+    headers: "byte-order content data entry format ifd loader log mem mnote-data tag utils"
+      .split(" ")
+      .map((part) => `libexif/exif-${part}.h`),
+  },
+  { name: "libogg", language: "C", headers: ["include/ogg/ogg.h"] },
+  {
+    name: "yaml-cpp",
+    language: "C++",
+    headers: ["binary", "emitter", "parser", "ostream_wrapper", "node/parse"].map(
+      (part) => `include/yaml-cpp/${part}.h`,
+    ),
+  },
 ];
