@@ -10,6 +10,16 @@ test.each([
     [{ flags: ["-DMOCK"], sources: ["t.c"] }],
   ],
   ["add_library(net INTERFACE)\ntarget_compile_definitions(net INTERFACE A)", [{ flags: ["-DA"], sources: undefined }]],
+  [
+    'option(X "Use it" ON)\nif(X AND NOT WIN32)\nadd_definitions(-DA)\nendif()',
+    [{ flags: ["-DA"], sources: undefined }],
+  ],
+  [
+    'option(X "Use it")\nif(X)\nadd_definitions(-DA)\nelseif(MSVC)\nadd_definitions(-DB)\nelse()\nadd_definitions(-DC)\nendif()',
+    [{ flags: ["-DC"], sources: undefined }],
+  ],
+  ["if(FOUND)\nadd_definitions(-DA)\nelse()\nadd_definitions(-DB)\nendif()", []],
+  ['option(X "" ON)\nif(NOT FOUND)\nset(X OFF)\nendif()\nif(X)\nadd_definitions(-DA)\nendif()', []],
 ])("reads %j", (text, definitions) => {
   expect(readCMakeDefinitions(text)).toEqual(definitions);
 });
