@@ -3,6 +3,7 @@
 #ifndef FAULTLINE_H
 #define FAULTLINE_H
 
+#include <sanitizer/allocator_interface.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -165,6 +166,17 @@ FAULTLINE_HELPER int faultline_is_zero(const void *memory, size_t size) {
 /* Keeps an optimiser from dropping the call that gave a result. */
 FAULTLINE_HELPER void faultline_use(const volatile void *result) {
   __asm__ volatile("" : : "r"(result) : "memory");
+}
+
+/* Frees a list of strings, and each string that is a block of its own. Others lie in the list's block, or in the input. */
+FAULTLINE_HELPER void faultline_free_list(char **list) {
+  size_t i, made;
+  if (!__sanitizer_get_ownership(list)) return;
+  for (i = 0; i < __sanitizer_get_allocated_size(list) / sizeof *list && list[i]; i++) {
+    for (made = 0; made < faultline_block_count && faultline_blocks[made] != list[i]; made++) continue;
+    if (made == faultline_block_count && __sanitizer_get_ownership(list[i])) free(list[i]);
+  }
+  free(list);
 }
 
 /* Frees every buffer made above. Returns 0, as a harness must. */

@@ -13,6 +13,7 @@ type Software =
   | "micromamba"
   | "chromium"
   | "dpkg-source"
+  | "flex and bison"
   | "pip";
 
 /** Software from the system's package manager. `major` is set when it must match what is there. */
@@ -50,6 +51,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "libstdc++": ["g++"],
       bubblewrap: ["bubblewrap"],
       chromium: ["chromium"],
+      "flex and bison": ["flex", "bison"],
       "dpkg-source": ["dpkg-dev"],
       pip: ["python3-pip"],
     },
@@ -71,6 +73,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "libstdc++": ["libstdc++-devel"],
       bubblewrap: ["bubblewrap"],
       chromium: ["chromium"],
+      "flex and bison": ["flex", "bison"],
       pip: ["python3-pip"],
     },
   },
@@ -87,6 +90,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "libstdc++": ["gcc"],
       bubblewrap: ["bubblewrap"],
       chromium: ["chromium"],
+      "flex and bison": ["flex", "bison"],
       pip: ["python-pip"],
     },
   },
@@ -102,6 +106,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       "libstdc++": ["libstdc++-devel"],
       bubblewrap: ["bubblewrap"],
       chromium: ["chromium"],
+      "flex and bison": ["flex", "bison"],
       pip: ["python3-pip"],
     },
   },
@@ -118,6 +123,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
       bubblewrap: ["bubblewrap"],
       micromamba: ["micromamba"],
       chromium: ["chromium"],
+      "flex and bison": ["flex", "bison"],
       pip: ["python"],
     },
   },

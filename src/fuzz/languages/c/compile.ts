@@ -59,6 +59,11 @@ export function compileError(project: Project, output: string): BuildError {
   return new BuildError(`${error}. ${fix}, or add its folder to includes in .faultline/config.yaml.`, log);
 }
 
+/** The names, without folders, of the headers that a build did not find. */
+export function missingHeaders({ log }: BuildError): string[] {
+  return [...log.matchAll(/'(.+)' file not found/g)].map(([, header = ""]) => path.basename(header));
+}
+
 /** Shows clang a UTF-8 copy in place of each file that is saved as UTF-16, under the file's own name. */
 async function overlayFlags({ recoded, buildFolder }: Project): Promise<string[]> {
   if (recoded.size === 0) return [];

@@ -4,8 +4,10 @@ import path from "node:path";
 import which from "which";
 import { writeAtomic } from "../../../workspace/stored-files";
 import { isInside } from "../../../workspace/workspace";
+import { type BuildError, missingHeaders } from "./compile";
 import { readCompileDatabase } from "./compile-database";
 import { isHeader } from "./dialect";
+import { runGenerators } from "./generators";
 import { fillHeaderTemplates } from "./header-templates";
 import { digestOf, type Project, runTool, sourceText } from "./project";
 
@@ -123,4 +125,9 @@ export async function configure(project: Project, { cachedOnly = false } = {}): 
   const before = project.headers.length;
   for (const [folder, copy] of failed) await adopt(project, folder, copy);
   return (await fillHeaderTemplates(project)) || project.headers.length > before;
+}
+
+/** Runs those of the project's own steps that may mend a failed build. True if it is worth another try. */
+export async function mendBuild(project: Project, failure: BuildError): Promise<boolean> {
+  return (missingHeaders(failure).length > 0 && (await runGenerators(project))) || configure(project);
 }

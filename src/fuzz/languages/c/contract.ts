@@ -1,6 +1,7 @@
+import { simpleName } from "./cpp/names";
 import type { CFunction, Variable } from "./declarations";
 import type { Guess } from "./draft";
-import { type Extent, soundsLikeOutput } from "./roles";
+import { type Extent, soundsLikeOutput, verbs } from "./roles";
 import { pointee } from "./types";
 
 /** What a function's comments and assertions ask of its callers. */
@@ -10,6 +11,8 @@ export interface Contract {
   /** It need only do so when this flag is set in this parameter. */
   terminatorFlag?: { flag: string; parameter: Variable } | undefined;
   leastLength: number;
+  /** The callbacks that must not return. */
+  endsCall?: Variable[];
   /** The functions that its comments name for freeing. */
   freedBy?: string[];
   /** Nothing that it calls can open a file. */
@@ -24,7 +27,27 @@ const DEMAND = anyOf(
   "undefined behaviou?r|behaviou?r is undefined|trusted|validated|checked (?:by|before)|unchecked|well-formed",
   String.raw`not? (?:bounds )?(?:check|validat)\w*|only (?:valid|call\w*)|room for|(?:large|big) enough|multiple of`,
   "(?:is|are|be) padded|of padding|(?:readable|extra|spare|slack) bytes|bytes (?:after|past|beyond) the end",
+  String.raw`powers? of (?:two|2)|\d+(?:, \d+)*,? or \d+(?: bytes)?(?=\W*$)`,
 );
+/** These rule inputs out whatever else the sentence says, and whether or not it names a parameter. */
+const DISCLAIMER = anyOf(
+  String.raw`(?:not|never|\w+n't) (?:be )?(?:use|call|pass|feed|meant|intended|suitable)\w*[^.]*\b(?:untrusted|malicious|malformed)`,
+  "(?:not|\\w+n't) (?:protected|hardened|safe|secure) (?:against|for|on|with)|(?:is|are) unsafe",
+  String.raw`(?:call|run|use)\w* \W?\w*(?:valid|verif|check)\w*\W* (?:on \w+ )?(?:first|before\w*)`,
+  String.raw`(?:accepted|passed|approved) (?:by )?\W?\w*(?:validate|verify|check)\w*`,
+);
+/** The function reads on to a mark that lies past the data, or past the first NUL. */
+const END_MARK = anyOf(
+  String.raw`sentinel|double[- ](?:nul|null|zero)\w*|two (?:nul|null|zero)\w*`,
+  String.raw`(?:end|terminat)\w* (?:with|by|in) an empty string`,
+);
+const NOT_EMPTY = anyOf(
+  "(?<!(?:if|returns?|each|every|first|last|next|of)(?: an?)? )non-?empty",
+  "points? (?:to|at) (?:the|an?) (?:opening|leading)",
+);
+const NEVER_RETURNS = /\b(?:(?:does|must|should|shall|may|will) ?(?:not|n't|never) return|never returns)(?! \w)/i;
+/** By custom, such a function leaves the checks to its caller. */
+const UNCHECKED_NAME = /\b(?:unchecked|unsafe|unguarded|trusted|no ?check|assume \w+)\b/;
 const BOUND = anyOf("at least|at most|(?:no|not|never) (?:longer|more|larger|fewer|less) than|exactly");
 const TERMINATED =
   /(?:nul|null|zero|0'?)[- ]?terminat|terminat\w+ (?:by |with )?(?:an? )?(?:nul|zero|'?\\0)|\bC[- ]string/i;
@@ -115,10 +138,22 @@ export function readContract(fn: CFunction, comments: string, extents: Extent[])
   const isState = ({ name, type }: Variable) =>
     (input !== undefined && pointee(type)?.kind === "record") || /final|last/i.test(name);
 
+  if (UNCHECKED_NAME.test(verbs(fn))) contract.conditions.push({ text: simpleName(fn.name), explains: "all" });
   for (const text of sentencesOf(comments)) {
     const sentence = text.replace(ALWAYS_KEPT, "");
     const named = namedIn(sentence, fn);
     const aboutOutput = named[0] ? isOutput(named[0]) : ABOUT_OUTPUT.test(sentence);
+    if (DISCLAIMER.test(sentence)) {
+      contract.conditions.push({ text, explains: "all" });
+      continue;
+    }
+    const callbacks = named.filter(({ type }) => pointee(type)?.kind === "function");
+    if (callbacks.length > 0 && NEVER_RETURNS.test(sentence)) {
+      contract.endsCall = [...(contract.endsCall ?? []), ...callbacks];
+      continue;
+    }
+    if (!aboutOutput && END_MARK.test(sentence)) contract.conditions.push({ text, explains: "memory" });
+    if (!aboutOutput && NOT_EMPTY.test(sentence)) contract.leastLength = Math.max(contract.leastLength, 1);
     if (TERMINATED.test(sentence) && !(aboutOutput && named.every(isOutput))) {
       contract.terminated ||= !NEGATED.test(sentence);
       if (!BOUND.test(sentence)) continue;

@@ -83,9 +83,16 @@ export function arrayLengthOf(node: AstNode, { skeleton }: Preprocessed): string
   );
 }
 
-/** A library may hide its objects behind a name for `void *`. Such a name is read as that of a struct with no known fields. */
+/**
+ * A library may hide its objects behind a name for `void *`, or for a `char *` that has a header before its text.
+ * Such a name is read as that of a struct with no known fields.
+ */
 export function revealHandles(typedefs: Map<string, string>, functions: readonly AstNode[]): void {
+  const has = (verb: RegExp, type: string) =>
+    functions.some((fn) => verb.test(fn.name ?? "") && fn.type?.qualType.startsWith(type));
   for (const [name, type] of typedefs) {
+    if (type === "char *" && has(/create|new/i, `${name} (`) && has(/free|destroy|delete/i, `void (${name})`))
+      typedefs.set(name, `struct ${name} *`);
     if (!/^void(?: \*)?$/.test(type) || /void|ptr$|pointer$|data/i.test(name)) continue;
     const isMade = functions.some(
       (fn) => /create|new|open|init/i.test(fn.name ?? "") && fn.type?.qualType.includes(name),

@@ -1,8 +1,8 @@
 import path from "node:path";
 import type { FunctionAnalysis, Site } from "../language";
 import { type Caller, checksArgument, findCallers } from "./callers";
-import { BuildError, compile, type Unit } from "./compile";
-import { configure } from "./configure";
+import { BuildError, compile, missingHeaders, type Unit } from "./compile";
+import { mendBuild } from "./configure";
 import { type Contract, commentAt, readContract } from "./contract";
 import { isSameName, simpleName } from "./cpp/names";
 import type { CFunction, Declarations } from "./declarations";
@@ -10,6 +10,7 @@ import { outlineOf } from "./definitions";
 import { isHeader, isPrivateHeader, isSource } from "./dialect";
 import type { Draft } from "./draft";
 import { implementationMacro } from "./flags";
+import { lackingGenerator } from "./generators";
 import { lineFinder } from "./outline";
 import { declarationsOf } from "./parse";
 import { type PlacedDefinition, reachableFrom } from "./preprocessed";
@@ -76,7 +77,8 @@ export async function parseFile(project: Project, file: string): Promise<ParsedF
     if (!(parsed instanceof BuildError) && parsed.unit.source.definitions.some((found) => found.file === file))
       return parsed;
   }
-  return (await configure(project)) ? parseFile(project, file) : alone;
+  if (await mendBuild(project, alone)) return parseFile(project, file);
+  return (await lackingGenerator(project, missingHeaders(alone))) ?? alone;
 }
 
 function whyShielded(

@@ -3,6 +3,7 @@ import { writeAtomic } from "../../../workspace/stored-files";
 import { BuildError, compile, type Unit } from "./compile";
 import { simpleName } from "./cpp/names";
 import { linkProgram } from "./engine/program";
+import { lackingGenerator } from "./generators";
 import { compileAll, resolveInWorkspace } from "./linking/definers";
 import { configuredLibraries, libraryCandidates } from "./linking/libraries";
 import { type LinkSymbol, unresolved } from "./linking/symbols";
@@ -123,6 +124,12 @@ export async function link(project: Project, harness: Unit, start: readonly stri
   const stubs = linked.missing.map(({ name }) => name);
   const stubNames = linked.missing.map(({ plain }) => plain);
   if (stubs.length > 0) {
+    const reached = reachedNames([harness, ...units]);
+    const lacking = await lackingGenerator(
+      project,
+      stubNames.filter((name) => reached.has(simpleName(name))),
+    );
+    if (lacking) throw lacking;
     refuseUnstubbable(linked.missing, harness, units);
     support.push(await compileOwn(project, "stubs.c", stubsSource(stubs)));
     linked = await attempt(libraries);
@@ -137,6 +144,11 @@ function undefinedError(symbols: readonly LinkSymbol[]): BuildError {
   return new BuildError(message, names.map((name) => `undefined symbol: ${name}`).join("\n"));
 }
 
+function reachedNames(units: readonly Unit[]): Set<string> {
+  const definitions = units.flatMap(({ source }) => source.definitions);
+  return new Set(reachableFrom("LLVMFuzzerTestOneInput", definitions).flatMap(({ uses }) => uses));
+}
+
 /**
  * A stub can stand in for a function that the user's code calls, and for anything that the harness cannot reach.
  * A variable would be read, and a harness's own call is its mistake.
@@ -144,7 +156,7 @@ function undefinedError(symbols: readonly LinkSymbol[]): BuildError {
 function refuseUnstubbable(symbols: readonly LinkSymbol[], harness: Unit, units: readonly Unit[]): void {
   const sources = [harness, ...units].map((unit) => unit.source);
   const definitions = sources.flatMap((source) => source.definitions);
-  const reached = new Set(reachableFrom("LLVMFuzzerTestOneInput", definitions).flatMap(({ uses }) => uses));
+  const reached = reachedNames([harness, ...units]);
   const usersCode = definitions.filter(({ file }) => file !== harness.file).map(({ body }) => body);
   const declarations = sources.map(({ skeleton }) => skeleton);
   const isIn = (texts: string[], pattern: string) => texts.some((text) => new RegExp(pattern).test(text));

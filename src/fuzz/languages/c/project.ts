@@ -16,6 +16,8 @@ const OTHER_SYSTEM =
   /(?:^|[/_.-])(?:win(?:32|64|ce|dows)?|msvc\w*|vc(?:net|\d+)|vs\d+|visual ?(?:studio|c)\w*|xcode|mingw\w*|borland|vms|os2|os400|amiga|msdos)(?:[/_.-]|$)/i;
 const SIDE_CODE =
   /(?:^|[/_.-])(?:tests?|testing|examples?|samples?|demos?|bench\w*|\w*fuzz\w*|contrib|mocks?)(?:[/_.-]|$)/i;
+const BUILD_FILE =
+  /^(?:(?:GNU)?makefile(?:\.\w+)?|CMakeLists\.txt|meson\.build|configure\.ac|BUILD(?:\.bazel)?|.*\.mk)$/i;
 
 /** The C and C++ code of a workspace, and the toolchain that builds it. Paths are absolute. */
 export interface Project {
@@ -96,6 +98,10 @@ export function sourceText(project: Project, file: string): Promise<string> {
   const text = project.texts.get(file) ?? read();
   if (project.texts.size < MOST_KEPT_TEXTS) project.texts.set(file, text);
   return text;
+}
+
+export function isBuildFile(file: string): boolean {
+  return BUILD_FILE.test(path.basename(file));
 }
 
 /** True for tests, examples and the like, unless the file being fuzzed lives among them. */

@@ -160,6 +160,21 @@ export function isUsedAsString(fn: CFunction, variable: Variable): boolean {
   );
 }
 
+/** True for a string that is named as a format and handed on to `printf` or its kin. Programmers write those. */
+export function isFormat(fn: CFunction, variable: Variable): boolean {
+  return (
+    /\b(?:fmt|format)\b/.test(words(variable.name)) && uses(fn, variable, String.raw`(?:printf|scanf)\w*\s*\([^;]*@`)
+  );
+}
+
+/** True for a digest, a key or the like in `char`s, of which the body takes a constant number. */
+export function isFixedBlock(fn: CFunction, variable: Variable): boolean {
+  const isBinary = /\b(?:digest|hash|sha|md|key|iv|nonce|salt|block|raw|bin|bytes)\b/.test(words(variable.name));
+  const counted = String.raw`;\s*(\w+)\s*(?:<|!=)\s*\(?\d[^}]*?@\s*\[[^\]]*\b\1\b`;
+  const copied = String.raw`\bmem\w+\s*\([^;]*@[^;]*,\s*\(?(?:\d+|sizeof\b[^;,]*)\)+\s*[;=!)]`;
+  return isBinary && !isUsedAsString(fn, variable) && uses(fn, variable, `${counted}|${copied}`);
+}
+
 /** True if the body indexes the pointer or steps it on, so that it stands for more than one value. */
 export function isUsedAsArray(fn: CFunction, variable: Variable): boolean {
   return uses(fn, variable, String.raw`@\s*\[|(?<!\*\s*)@\s*\+|\*\s*@\s*\+\+`);

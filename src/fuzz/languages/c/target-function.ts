@@ -1,12 +1,13 @@
 import path from "node:path";
 import type { Harness, Site } from "../language";
-import { BuildError, compile } from "./compile";
-import { configure } from "./configure";
+import { BuildError, compile, missingHeaders } from "./compile";
+import { mendBuild } from "./configure";
 import { isSameName } from "./cpp/names";
 import { type Dialect, dialectOf, isSource } from "./dialect";
 import { type Draft, Obstacle } from "./draft";
 import { prepareFuzzer } from "./engine/fuzzer";
 import { type Facts, gatherFacts, type ParsedFile } from "./facts";
+import { lackingGenerator } from "./generators";
 import { draftHarness, skeletonHarness, tailOf, writeHarness } from "./harness";
 import type { Fuzzer } from "./libfuzzer";
 import { type Executable, link, storeSource } from "./link";
@@ -67,8 +68,9 @@ async function buildExecutable(
     return await link(project, unit, isSource(file) ? [file] : []);
   } catch (error) {
     const isInUsersCode = error instanceof BuildError && !/^(?:harness\.c|The harness)/.test(error.message);
-    if (isInUsersCode && (await configure(project))) return buildExecutable(target, harness);
-    throw error;
+    if (!isInUsersCode) throw error;
+    if (await mendBuild(project, error)) return buildExecutable(target, harness);
+    throw (await lackingGenerator(project, missingHeaders(error))) ?? error;
   }
 }
 

@@ -94,6 +94,27 @@ test("a header that does not compile alone is read through a file that includes 
   expect(await buildIn(root, "part.h")).toMatchObject({ ok: true });
 });
 
+const GRAMMARS = {
+  "a.c": parse("sum_parse() + NUMBER", '#include "sum.tab.h"'),
+  "Makefile.am": "AM_LFLAGS = -Psum_ -olex.yy.c\nAM_YFLAGS = -d -p sum_\n",
+  "words.l": '%option noyywrap\n%{\n#include "sum.tab.h"\n%}\n%%\n[0-9]+ return NUMBER;\n',
+  "sum.y": "%{\nint yylex(void);\nstatic void yyerror(const char *text) {}\n%}\n%token NUMBER\n%%\nsum: NUMBER;\n",
+};
+
+test("runs flex and bison as the project's build does, outside its folder", async () => {
+  const root = tempFolder(GRAMMARS);
+  const built = await buildIn(root, "a.c");
+  expect(built).toMatchObject({ ok: true, notes: [] });
+  expect(built.ok && built.sources.map((file) => path.basename(file)).sort()).toEqual(["a.c", "sum.c", "words.c"]);
+  expect(readdirSync(root).sort()).toEqual([".faultline", ...Object.keys(GRAMMARS)].sort());
+});
+
+test("names the grammar that could not be run", async () => {
+  expect(await buildIn(tempFolder({ ...GRAMMARS, "sum.y": "no grammar" }), "a.c")).toMatchObject({
+    reason: expect.stringContaining("sum.tab.h is generated from sum.y, and bison failed"),
+  });
+});
+
 test("builds a single-header library", async () => {
   const root = tempFolder({ "one.h": `int parse(const char *text);\n#ifdef ONE_IMPLEMENTATION${parse("1")}#endif\n` });
   expect(await buildIn(root, "one.h")).toMatchObject({ ok: true, sources: ["one.h"] });

@@ -31,6 +31,19 @@ test.each([
   ["len <= 64", { conditions: ["all"] }],
   ["The input is trusted, and must be valid UTF-8.", { conditions: ["all"] }],
   ["out must have room for 2 * len + 1 bytes.", { conditions: ["output"] }],
+  ["Call tlv_validate() first.", { conditions: ["all"] }],
+  ["Only for text that has passed check_syntax().", { conditions: ["all"] }],
+  ["Never use it on untrusted input.", { conditions: ["all"] }],
+  ["It is not protected against malformed data.", { conditions: ["all"] }],
+  ["It is protected against malicious data, and never writes outside its buffer.", {}],
+  ["@param len 16, 24 or 32", { conditions: ["all"] }],
+  ["len is a power of two.", { conditions: ["all"] }],
+  ["Reads 1 or 2 numbers from text.", {}],
+  ["Scans up to the sentinel.", { conditions: ["memory"] }],
+  ["The list ends with an empty string.", { conditions: ["memory"] }],
+  ["@param text a non-empty name", { leastLength: 1 }],
+  ["text points to the opening quote.", { leastLength: 1 }],
+  ["Finds the first non-empty line.", {}],
 ])("reads %j", (comment, expected) => {
   expect(contractOf(comment)).toEqual({ terminated: false, leastLength: 0, conditions: [], ...expected });
 });

@@ -14,7 +14,7 @@ import { fuzzIn, UNTIL_FOUND } from "../../fuzzing";
 
 const fixture = (name: string) => tempCopy(path.join(import.meta.dirname, "../../fixtures", name));
 
-/** Checks a line of each function's harness, and that all of them compile. One parse and one compile serve them all. */
+/** Checks a line of each function's harness or of its caveats, and that all of them compile. One parse and one compile serve them all. */
 async function checkHarnesses(root: string, name: string, expected: Record<string, RegExp>) {
   const file = path.join(root, name);
   const project = await openProject(testRun(root), file, undefined);
@@ -24,8 +24,8 @@ async function checkHarnesses(root: string, name: string, expected: Record<strin
   const slugs = new Set<string>();
   for (const [index, [wanted, line]] of Object.entries(expected).entries()) {
     const fn = await openFunction(project, await chooseTarget(project, file, parsed, wanted), parsed);
-    const { source } = fn.harness([]);
-    expect.soft(source, wanted).toMatch(line);
+    const { source, caveats = [] } = fn.harness([]);
+    expect.soft([source, ...caveats].join("\n"), wanted).toMatch(line);
     slugs.add(fn.slug);
     sources.push(source.replace(`#include "${name}"`, "").replace(/fuzz_one|LLVMFuzzerTestOneInput/g, `$&${index}`));
   }
@@ -115,6 +115,18 @@ describe("C", () => {
       queue_read: /faultline_output\(buffer_capacity\).*queue_open/s,
       aligned_copy: /if \(result\) aligned_release\(result\)/,
       select_input: /uint8_t ch = faultline_number/,
+    });
+  });
+
+  test("the idioms of real libraries are kept, or named as what the harness may break", async () => {
+    await checkHarnesses(fixture(""), "idioms.c", {
+      dstr_last: /s = dstr_new\(text\).*dstr_last\(s\).*dstr_free\(s\)/s,
+      read_version: /fuzz_on_error\(.*\) \{\s*exit/,
+      is_backup: /if \(!\(\*name\)\) return/,
+      split_fields: /faultline_free_list\(result\)/,
+      utf8_sum_unchecked: /the name implies/,
+      format_reading: /is a format/,
+      digest_hex: /block of a fixed size/,
     });
   });
 

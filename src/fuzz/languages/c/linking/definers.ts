@@ -4,6 +4,7 @@ import { BuildError, compile, type Unit } from "../compile";
 import { isSameName, scopeOf, simpleName } from "../cpp/names";
 import { outlineOf, sourcesMentioning } from "../definitions";
 import { isSource } from "../dialect";
+import { generatedSources } from "../generators";
 import { maskCode } from "../outline";
 import { byCloseness, isSideCode, type Project, sourceText } from "../project";
 import { type LinkSymbol, symbolTable } from "./symbols";
@@ -93,7 +94,15 @@ export async function resolveInWorkspace(
     await attempt(missing.flatMap((symbol) => candidates(symbol)[rank] ?? []));
   if (found.length > 0 || !isLastResort) return found;
 
-  const broken = symbols.flatMap(candidates).find((file) => failures.has(file) && !isSideCode(project, file));
+  const generated = (await generatedSources(project)).filter((file) => !used.has(file));
+  await attempt(generated);
+  if (found.length > 0) return found;
+  const suspects = symbols.flatMap(candidates);
+  for (const file of generated) {
+    const text = await sourceText(project, file);
+    if (symbols.some(({ plain }) => text.includes(simpleName(plain)))) suspects.push(file);
+  }
+  const broken = suspects.find((file) => failures.has(file) && !isSideCode(project, file));
   if (broken) throw failures.get(broken);
   // A macro may build a definition's name, and then no search of the text finds it.
   const siblings = project.files.filter(

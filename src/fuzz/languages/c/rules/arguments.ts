@@ -6,7 +6,7 @@ import { hasRepair, type Planner } from "../planner";
 import { type Extent, isNullChecked, isUsedAsArray, soundsLikeOutput, soundsLikePath, verbs, words } from "../roles";
 import { type CType, fullSpelling, isByte, isCharacter, isWritable, objectType, pointee, unqualified } from "../types";
 import { type Call, isOpenMode, lonePointer, passExtent } from "./buffers";
-import { emptyCallback, readerCallback } from "./callbacks";
+import { emptyCallback, leavingCallback, readerCallback } from "./callbacks";
 import { constantsFor, passedFor } from "./habits";
 import { isFile, takesData, versionCheck } from "./lifecycle";
 import { keepPointer } from "./products";
@@ -201,6 +201,7 @@ function pointerArgument(draft: Draft, planner: Planner, call: Call, parameter: 
   const hasCallbacks = fn.parameters.some(({ type }) => pointee(type)?.kind === "function");
   switch (target.kind) {
     case "function":
+      if (call.contract?.endsCall?.includes(parameter)) return leavingCallback(draft, parameter.name, target);
       return (
         (!takesData(fn) && readerCallback(draft, parameter.name, target)) ||
         emptyCallback(draft, parameter.name, target)

@@ -1,11 +1,13 @@
 import type { Contract } from "../contract";
 import { isStandardInput } from "../cpp/containers";
 import type { CFunction, Variable } from "../declarations";
-import { choice, type Draft, local, takeInput } from "../draft";
+import { choice, type Draft, local, returnUnless, takeInput } from "../draft";
 import {
   appendsTo,
   countsGroups,
   type Extent,
+  isFixedBlock,
+  isFormat,
   isIgnored,
   isReadInto,
   isReadThrough,
@@ -188,7 +190,13 @@ export function lonePointer(draft: Draft, call: Call, parameter: Variable, eleme
     }
     if (!element.isConst)
       draft.guesses.push({ explains: "output", text: `${fn.name} is not told how much room ${name} has.` });
-    return local(draft, type, name, `faultline_string(${takeInput(draft, name)})`);
+    if (isFormat(fn, parameter))
+      draft.guesses.push({ explains: "all", text: `${name} is a format, which must suit what ${fn.name} prints.` });
+    if (isFixedBlock(fn, parameter))
+      draft.guesses.push({ explains: "memory", text: `${name} may be a block of a fixed size, and no C string.` });
+    const text = local(draft, type, name, `faultline_string(${takeInput(draft, name)})`);
+    if (call.contract?.leastLength && call.extents.length === 0) returnUnless(draft, `*${text}`);
+    return text;
   }
   draft.guesses.push({
     explains: "all",

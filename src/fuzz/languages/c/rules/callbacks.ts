@@ -1,4 +1,5 @@
 import { type Draft, freshName, takeInput } from "../draft";
+import { words } from "../roles";
 import { type CType, declare, fullSpelling, isByte, pointee } from "../types";
 
 type FunctionType = Extract<CType, { kind: "function" }>;
@@ -15,9 +16,16 @@ function define(draft: Draft, wanted: string, type: FunctionType, statement?: st
   return name;
 }
 
-/** A callback that does nothing and returns zero. */
+/** A callback that must not return. The driver takes `exit` for the end of this input. */
+export function leavingCallback(draft: Draft, wanted: string, type: FunctionType): string {
+  return define(draft, wanted, type, "exit(1);");
+}
+
+/** A callback that does nothing and returns zero, unless its name says that it ends the program. */
 export function emptyCallback(draft: Draft, wanted: string, type: FunctionType): string {
   const { returns } = type;
+  if (returns.kind === "void" && /\b(?:panic|die|abort|error exit)\b/.test(words(wanted)))
+    return leavingCallback(draft, wanted, type);
   const mayBeGift = (parameter: CType) => pointee(parameter)?.kind === "record" && !pointee(parameter)?.isConst;
   if (type.parameters.slice(1).some(mayBeGift))
     draft.unreleased.push(`The harness's ${wanted} callback frees nothing that it is given.`);

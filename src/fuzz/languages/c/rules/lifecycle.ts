@@ -1,16 +1,16 @@
 import { isStandardInput } from "../cpp/containers";
 import type { CFunction, Declarations, Variable } from "../declarations";
 import { findExtents, isReadInto, soundsLikeOutput, verbs, words } from "../roles";
-import { type CType, isByte, pointedRecord, pointee } from "../types";
+import { type CType, isByte, isCharacter, pointedRecord, pointee } from "../types";
 
-export const CREATES = /\b(?:create\w*|new\w*|init|initiali[sz]e|\w*open|alloc|make|setup)\b/;
+export const CREATES = /\b(?:create\w*|(?!re)\w*new\w*|init|initiali[sz]e|\w*open|alloc|make|setup)\b/;
 export const PARSES = /\b(?:parse|loads?|loadb|decode|read|from|unpack)\b/;
 const FEEDS = /\bset\b.*\b(?:input|buffer|source|data)\b|\bfeed\b/;
 /** Best first: `json_decref` suits a counted object better than the `json_delete` behind it. */
 const DESTROYS = [
   /\b(?:decref|unref|put)$/,
   /\b(?:destroy|delete|free|dispose)\b/,
-  /\b(?:release|\w*close|cleanup|deinit|uninit|fini|end|clear)(?: file)?$/,
+  /\b(?:release|\w*close|\w+free|cleanup|deinit|uninit|fini|end|clear)(?: file)?$/,
 ];
 
 /** The functions that a harness may call, in the order of their declarations. */
@@ -127,6 +127,16 @@ export function findDestructor(tag: string, maker: CFunction, api: Api): CFuncti
   return DESTROYS.flatMap((pattern) => candidates.filter((fn) => pattern.test(verbs(fn))))[0];
 }
 
+/** What frees a list of strings. Constant ones are only lent. */
+function listFree(api: Api, character: CType): CFunction | string | undefined {
+  const isList = ({ type }: Variable) =>
+    type.kind === "pointer" && type.to.kind === "pointer" && isCharacter(type.to.to);
+  const own = api.functions.find(
+    (fn) => !fn.member && fn.parameters.length === 1 && isDestructor(fn) && fn.parameters.every(isList),
+  );
+  return own ?? (character.isConst ? "free" : "faultline_free_list");
+}
+
 /** What frees a pointer handed over by `maker`, if the pointer is the caller's to free: a function, `free` or `delete`. */
 export function findFree(type: CType, maker: CFunction, api: Api, allocates: boolean): CFunction | string | undefined {
   const target = pointee(type);
@@ -139,6 +149,8 @@ export function findFree(type: CType, maker: CFunction, api: Api, allocates: boo
     const canDelete = api.declarations.classes.get(target.tag)?.hasPublicDestructor && allocates;
     return findDestructor(target.tag, maker, api) ?? (canDelete ? "delete" : undefined);
   }
+  const item = pointee(target);
+  if (item && isCharacter(item)) return allocates && !/\bnew\b/.test(maker.body) ? listFree(api, item) : undefined;
   if (!allocates || !(isByte(target) || target.kind === "integer")) return undefined;
   if (/\bnew\b[^;(]*\[/.test(maker.body)) return "delete[]";
   const frees = (fn: CFunction) =>

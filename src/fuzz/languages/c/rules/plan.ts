@@ -1,3 +1,4 @@
+import { simpleName } from "../cpp/names";
 import { type Draft, emptyDraft, freshName, Obstacle, statementsOf } from "../draft";
 import { hasRepair, type Planner } from "../planner";
 import { findExtents, isNullChecked } from "../roles";
@@ -65,7 +66,10 @@ export function planHarness(facts: Omit<Planner, "call">): Draft {
   driveTarget(draft, planner, text, feeding);
   if (hasRepair(planner, "keep-buffers")) draft.unreleased.push(`The harness leaves its buffers to ${target.name}.`);
   for (const { text, explains } of contract.conditions) {
-    draft.guesses.push({ explains, text: `The input may break what the comments ask: "${text}"` });
+    draft.guesses.push({
+      explains,
+      text: `The input may break what ${text === simpleName(target.name) ? "the name implies" : "the comments ask"}: "${text}"`,
+    });
   }
   return draft;
 }

@@ -28,7 +28,7 @@ function releaseOf(draft: Draft, planner: Planner, maker: CFunction, value: stri
       draft.unreleased.push(`The harness does not free the ${type.spelling} that ${maker.name} gives.`);
     return undefined;
   }
-  if (typeof free === "string") return free === "free" ? `free(${value});` : `${free} ${value};`;
+  if (typeof free === "string") return free.startsWith("delete") ? `${free} ${value};` : `${free}(${value});`;
   draft.calls.push(free.name);
   return destruction(free, value);
 }

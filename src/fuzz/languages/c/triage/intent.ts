@@ -2,13 +2,11 @@ import path from "node:path";
 import { isInside } from "../../../../workspace/workspace";
 import type { Crash, Site } from "../../language";
 import type { Facts } from "../facts";
-import { type Project, sourceText } from "../project";
+import { isBuildFile, type Project, sourceText } from "../project";
 import { type CType, isByte, pointee } from "../types";
 
 const WRAPS_ON_PURPOSE =
   /fwrapv|\bwrap(?:s|ping)?[- ]?around|\boverflow[^.]*\b(?:purpose|inten[dt]|deliberate|expected|harmless)/i;
-const BUILD_FILE =
-  /^(?:(?:GNU)?makefile(?:\.\w+)?|CMakeLists\.txt|meson\.build|configure\.ac|BUILD(?:\.bazel)?|.*\.mk)$/i;
 const LINES_OF_COMMENT = 3;
 const CHECK_MACRO = /\b[A-Z_]*(?:CHECK|ASSERT|VERIFY|REQUIRE)[A-Z_]*\s*\(/;
 const WRITES_TO_ZERO = /\*[\s(]*\([\w\s]+\*\s*\)[\s(]*(?:void\s*\*\s*\)\s*)?(?:0|__null|nullptr)[\s)]*=[^=]/;
@@ -51,9 +49,7 @@ async function doubtOfOverflow(project: Project, { fn, comments }: Facts, site: 
   const nearby = (await sourceText(project, source)).split("\n", site.line).slice(-1 - LINES_OF_COMMENT);
   if (WRAPS_ON_PURPOSE.test([comments, ...nearby].join("\n")))
     return "A comment suggests that it is meant to wrap around. That is defined only with -fwrapv.";
-  const above = project.files.filter(
-    (file) => BUILD_FILE.test(path.basename(file)) && isInside(path.dirname(file), source),
-  );
+  const above = project.files.filter((file) => isBuildFile(file) && isInside(path.dirname(file), source));
   for (const file of above) {
     const flag = /-fwrapv\b|-fno-strict-overflow/.exec(await sourceText(project, file))?.[0];
     if (flag) return `${workspace.relative(file)} mentions ${flag}, under which the overflow is defined.`;
