@@ -4,6 +4,7 @@ import { parseSettings } from "../protocol/settings";
 import { homeFolder } from "../workspace/locations";
 import type { Workspace } from "../workspace/workspace";
 import type { Chain, ChainRequest, ServerAnswers } from "./call-chain";
+import type { MappedSymbol } from "./call-map";
 import { NoConsent } from "./embedding/choose-embedder";
 import type { EmbeddingHost } from "./embedding/embedder";
 import { Embeddings } from "./embedding/embeddings";
@@ -78,6 +79,11 @@ export class CodeIndex {
     const makeChain = (answers: ServerAnswers) =>
       this.ask(signal, () => this.index.call("callChain", request, answers, buffers));
     return this.ask(signal, () => withLanguageServer(makeChain, host, this.workspace));
+  }
+
+  /** The functions of some files and all that they reach, each with what it calls. */
+  callMap(files: readonly string[], signal?: AbortSignal): Promise<{ symbols: MappedSymbol[] } & Coverage> {
+    return this.ask(signal, () => this.index.call("callMap", files, this.workspace.unsavedBuffers()));
   }
 
   /** Indexes every file and stores the result. Given a host whose settings allow, it embeds them too. */

@@ -5,6 +5,8 @@ import { workerData } from "node:worker_threads";
 import { assetPath } from "../workspace/locations";
 import { Workspace } from "../workspace/workspace";
 import { type ChainRequest, chainOf, type ServerAnswers } from "./call-chain";
+import type { CallGraph } from "./call-graph";
+import { callMapOf } from "./call-map";
 import { gistsToEmbed, vectorProgress } from "./embedding/backlog";
 import type { Meaning } from "./embedding/embedder";
 import { VectorStore } from "./embedding/vector-store";
@@ -89,6 +91,27 @@ async function rank(query: string, topK: number, meaning?: Meaning) {
   };
 }
 
+/**
+ * An answer with a file missing would mislead, so this waits for the definitions of all the source. It then
+ * parses the bodies in the files that the answer reaches, and asks again, until it reaches no more.
+ */
+async function fromGraph<Answer>(buffers: Buffers, ask: (graph: CallGraph) => Answer) {
+  const tried = new Set<string>();
+  for (;;) {
+    await indexer.finish((await indexer.refresh(buffers)).filter(({ path }) => bearsOnCalls(path)));
+    const graph = graphs.of(indexer.current());
+    const answer = ask(graph);
+    const needed = graph.takeNeeded();
+    const untried = needed.filter((file) => !tried.has(file));
+    if (untried.length === 0) {
+      await parser.shed();
+      return { ...answer, skipped: [...indexer.skipped().filter(languageOf), ...needed] };
+    }
+    for (const file of untried) tried.add(file);
+    await indexer.completeOutlines(untried, buffers);
+  }
+}
+
 const methods = {
   async search(query: string, topK: number, buffers: Buffers) {
     await catchUpFor(query, buffers);
@@ -103,25 +126,12 @@ const methods = {
     return findSymbols(indexer.current(), query, limit);
   },
 
-  /**
-   * A tree with a file missing would mislead, so this waits for the definitions of all the source. It then
-   * parses the bodies in the files that the tree reaches, and draws it again, until it reaches no more.
-   */
-  async callChain(request: ChainRequest, answers: ServerAnswers, buffers: Buffers) {
-    const tried = new Set<string>();
-    for (;;) {
-      await indexer.finish((await indexer.refresh(buffers)).filter(({ path }) => bearsOnCalls(path)));
-      const graph = graphs.of(indexer.current());
-      const chain = chainOf(graph, request, answers);
-      const needed = graph.takeNeeded();
-      const untried = needed.filter((file) => !tried.has(file));
-      if (untried.length === 0) {
-        await parser.shed();
-        return { ...chain, skipped: [...indexer.skipped().filter(languageOf), ...needed] };
-      }
-      for (const file of untried) tried.add(file);
-      await indexer.completeOutlines(untried, buffers);
-    }
+  callChain(request: ChainRequest, answers: ServerAnswers, buffers: Buffers) {
+    return fromGraph(buffers, (graph) => chainOf(graph, request, answers));
+  },
+
+  callMap(files: readonly string[], buffers: Buffers) {
+    return fromGraph(buffers, (graph) => ({ symbols: callMapOf(graph, files) }));
   },
 
   async build(buffers: Buffers) {
