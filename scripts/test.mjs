@@ -85,6 +85,8 @@ async function ensureTestTools() {
   const packages = [];
   if (spawnSync("dpkg-source", ["--version"]).status !== 0) packages.push({ name: "dpkg-source" });
   if (spawnSync("python3", ["-m", "pip", "--version"]).status !== 0) packages.push({ name: "pip" });
+  if (["flex", "bison"].some((tool) => spawnSync(tool, ["--version"]).status !== 0))
+    packages.push({ name: "flex and bison" });
   await install({ packages });
   console.log(await ensureBrowser());
   console.log(await ensureCodeServer());
