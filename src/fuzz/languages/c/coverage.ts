@@ -1,4 +1,5 @@
 import path from "node:path";
+import type { FileCoverage } from "../../../protocol/coverage";
 import type { Coverage, Site } from "../language";
 import type { Fuzzer } from "./libfuzzer";
 import type { Executable } from "./link";
@@ -13,7 +14,7 @@ const LONGEST_LINE = 200;
 
 interface FileCounts {
   lines: Map<number, number>;
-  branches: { line: number; taken: boolean }[];
+  branches: { line: number; taken: boolean; runs: number }[];
   /** By symbol. `line` is that of the body's first brace. */
   functions: Map<string, { line: number; runs: number }>;
 }
@@ -31,7 +32,8 @@ function parseLcov(text: string): Map<string, FileCounts> {
     } else if (key === "DA") {
       counts?.lines.set(Number(fields[0]), Number(fields[1]));
     } else if (key === "BRDA") {
-      counts?.branches.push({ line: Number(fields[0]), taken: Number(fields[3]) > 0 });
+      const runs = Number(fields[3]) || 0;
+      counts?.branches.push({ line: Number(fields[0]), taken: runs > 0, runs });
     } else if (key === "FN" || key === "FNDA") {
       // A static function is named `file.c:name`, once for each file that includes it.
       const name = value.split(/[,:;]/).at(-1) ?? "";
@@ -86,6 +88,24 @@ export async function countsIn({ project, executable }: Fuzzer, profile: string)
   return parseLcov(exported.stdout);
 }
 
+/** The counts within these functions, file by file. */
+function countsWithin(
+  { run }: Project,
+  files: Map<string, FileCounts>,
+  reachable: readonly PlacedDefinition[],
+): FileCoverage[] {
+  return [...files].flatMap(([file, { lines, branches }]) => {
+    const bodies = reachable.filter((each) => each.file === file && each.kind === "function");
+    const isCounted = ([at]: [number, number]) => bodies.some(({ line, endLine }) => line <= at && at <= endLine);
+    if (bodies.length === 0) return [];
+    return {
+      file: run.workspace.relative(file),
+      lines: [...lines].filter(isCounted),
+      branches: branches.map(({ line, runs }): [number, number] => [line, runs]).filter(isCounted),
+    };
+  });
+}
+
 /** What a run of the exact build covered of the user's code that the target can reach. */
 export async function readCoverage(fuzzer: Fuzzer, profile: string, target: Site): Promise<Coverage> {
   const { project, executable } = fuzzer;
@@ -98,7 +118,9 @@ export async function readCoverage(fuzzer: Fuzzer, profile: string, target: Site
   const besideTarget = [executable.harness, ...executable.units]
     .flatMap(({ source }) => source.definitions)
     .filter(({ file }) => file === targetFile);
+  const reachable = reachableCode(project, executable, target.function);
   const coverage: Coverage = {
+    files: countsWithin(project, files, reachable),
     lines: { covered: 0, total: 0 },
     branches: { covered: 0, total: 0 },
     targetRuns: runsOf(target, files.get(targetFile), besideTarget),
@@ -108,7 +130,7 @@ export async function readCoverage(fuzzer: Fuzzer, profile: string, target: Site
       .map((name, index) => ({ name: executable.stubNames[index] ?? name, runs: stubRuns(name) }))
       .filter(({ runs }) => runs > 0),
   };
-  for (const { name, kind, file, line, endLine } of reachableCode(project, executable, target.function)) {
+  for (const { name, kind, file, line, endLine } of reachable) {
     const counts = files.get(file);
     if (!counts || kind !== "function") continue;
     const lines = Array.from({ length: endLine - line + 1 }, (_, offset) => counts.lines.get(line + offset)).filter(
