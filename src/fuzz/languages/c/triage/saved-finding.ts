@@ -49,10 +49,11 @@ export async function replaySaved(target: TargetFunction, folder: string, findin
   if (fault && !fault.site && fault.kind !== finding.kind)
     throw cannotTell(`The harness itself now fails (${fault.kind}). Fuzz the function again.`);
   if (fault) {
-    const { site, kind, message, report } = fault;
+    const { site, callers, kind, message, report } = fault;
     const place = site ? ` at ${site.file}:${site.line}` : "";
     const how = kind === finding.kind ? "still there" : "not fixed. The input now fails in another way";
-    return { status: "present", message: `The bug is ${how}: ${kind}${place}, ${message}.`, details: report };
+    const stack = site && [site, ...callers];
+    return { status: "present", message: `The bug is ${how}: ${kind}${place}, ${message}.`, details: report, stack };
   }
   if (NO_LEAK_CHECK.test(output))
     throw cannotTell("LeakSanitizer cannot run here. Start Faultline outside a debugger, or allow ptrace.");
