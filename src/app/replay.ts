@@ -6,6 +6,7 @@ import type { Replayed, ReplayReport } from "../protocol/findings";
 import { escapeMarkdown } from "../protocol/markdown";
 import type { RunFacts } from "../protocol/results";
 import type { RunContext } from "../run/context";
+import { noteReplay } from "../run/finding-state";
 import { readFinding, type SavedFinding } from "../run/findings";
 import { type RunOptions, type Services, startRun } from "./runner";
 
@@ -29,7 +30,9 @@ export async function replayFinding(run: RunContext, dir: string): Promise<Repla
   await run.workspace.prepareStateFolder();
   const scratch = path.join(run.dir, `replay-${randomUUID()}`);
   try {
-    return { ...(await replayIn({ ...run, dir: scratch }, saved)), finding: saved.finding };
+    const replayed = await replayIn({ ...run, dir: scratch }, saved);
+    await noteReplay(run.workspace, saved.folder, replayed.status);
+    return { ...replayed, finding: saved.finding };
   } finally {
     await rm(scratch, { recursive: true, force: true });
     // A run that keeps files of its own there keeps the folder too.
@@ -39,14 +42,14 @@ export async function replayFinding(run: RunContext, dir: string): Promise<Repla
 
 export function replayApi(services: Services): ReplayApi {
   return {
-    async replay(dir, { sessionId } = {}) {
+    async replay(dir, options = {}) {
       const { mode, finding } = await readFinding(services.workspace, dir);
       const title = `Replay the ${finding.kind} at ${finding.file}:${finding.line}`;
       return startRun(services, {
+        ...options,
         mode,
         title,
         userText: title,
-        sessionId,
         async work(run) {
           const report = await run.stream.step(
             "replay",
