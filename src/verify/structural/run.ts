@@ -26,6 +26,8 @@ export type StructuralResult = {
   findings: Finding[];
   /** A structural test whose failure is only a note counts as neither. */
   tests: { passed: number; failed: number };
+  /** How each of the tests that were already in {OUT} ended. */
+  ownTests?: TestResult[];
   coverage?: CodeCoverage;
   notes: string[];
   /** False if the simulation stopped early, showed nothing or could not run some tests, so that no findings is not "clean". */
@@ -87,6 +89,7 @@ export async function runStructural(
     checks,
     findings: await replayAndSave(run, design, judged),
     tests: { passed: result.tests.filter(({ status }) => status === "passed").length, failed: alarms.length },
+    ownTests: result.tests.filter((test) => !isStructural(test)),
     coverage: result.coverage,
     notes: [...notesFrom(judged), ...result.errors, ...(nothingToCheck ? [NOTHING_TO_CHECK] : [])],
     finished: !stimulus.failure && result.errors.length === 0 && !nothingToCheck,
