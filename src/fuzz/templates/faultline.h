@@ -4,6 +4,7 @@
 #define FAULTLINE_H
 
 #include <sanitizer/allocator_interface.h>
+#include <sanitizer/asan_interface.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,7 +21,39 @@ typedef struct {
 
 enum { FAULTLINE_MAX_BLOCKS = 256 };
 static void *faultline_blocks[FAULTLINE_MAX_BLOCKS];
+static size_t faultline_block_sizes[FAULTLINE_MAX_BLOCKS];
 static size_t faultline_block_count;
+
+#ifdef FAULTLINE_REUSES_BLOCKS
+/* Under the sanitizer, malloc and free take longer than a quick function does. So the optimised fuzzer keeps a block for
+ * the next input that needs one of that very size. A crash is always replayed without this. */
+enum { FAULTLINE_SPARES = 1021, FAULTLINE_LARGEST_SPARE = 1 << 15 };
+static struct {
+  void *block;
+  size_t size;
+} faultline_spares[FAULTLINE_SPARES];
+
+FAULTLINE_HELPER void *faultline_take_block(size_t size) {
+  void *block = faultline_spares[size % FAULTLINE_SPARES].block;
+  if (!block || faultline_spares[size % FAULTLINE_SPARES].size != size) return malloc(size);
+  faultline_spares[size % FAULTLINE_SPARES].block = NULL;
+  return block;
+}
+
+FAULTLINE_HELPER void faultline_drop_block(void *block, size_t size) {
+  /* One that the callee has freed is freed again, so that the sanitizer says so. */
+  if (size > FAULTLINE_LARGEST_SPARE || __asan_address_is_poisoned(block)) {
+    free(block);
+    return;
+  }
+  if (faultline_spares[size % FAULTLINE_SPARES].block) free(faultline_spares[size % FAULTLINE_SPARES].block);
+  faultline_spares[size % FAULTLINE_SPARES].block = block;
+  faultline_spares[size % FAULTLINE_SPARES].size = size;
+}
+#else
+#define faultline_take_block(size) malloc(size)
+#define faultline_drop_block(block, size) free(block)
+#endif
 
 /* Takes a number of `width` bytes off the end of the input. Missing bytes count as zero. */
 FAULTLINE_HELPER uint64_t faultline_number(faultline_input *input, size_t width) {
@@ -61,8 +94,11 @@ FAULTLINE_HELPER faultline_input faultline_next(faultline_input *input, size_t s
 FAULTLINE_HELPER void *faultline_allocate(size_t size) {
   /* The sanitizer lets one byte of an empty block be read, so an empty buffer lies past the end of a block,
    * far enough that the byte before it is out of bounds too. */
-  char *block = (char *)malloc(size ? size : 1);
-  if (faultline_block_count < FAULTLINE_MAX_BLOCKS) faultline_blocks[faultline_block_count++] = block;
+  char *block = (char *)faultline_take_block(size ? size : 1);
+  if (faultline_block_count < FAULTLINE_MAX_BLOCKS) {
+    faultline_block_sizes[faultline_block_count] = size ? size : 1;
+    faultline_blocks[faultline_block_count++] = block;
+  }
   return size ? block : block + 8;
 }
 
@@ -181,7 +217,10 @@ FAULTLINE_HELPER void faultline_free_list(char **list) {
 
 /* Frees every buffer made above. Returns 0, as a harness must. */
 FAULTLINE_HELPER int faultline_release(void) {
-  while (faultline_block_count > 0) free(faultline_blocks[--faultline_block_count]);
+  while (faultline_block_count > 0) {
+    faultline_block_count--;
+    faultline_drop_block(faultline_blocks[faultline_block_count], faultline_block_sizes[faultline_block_count]);
+  }
   return 0;
 }
 

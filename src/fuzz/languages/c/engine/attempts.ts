@@ -119,7 +119,7 @@ export async function fuzzStretch(fuzzer: Fuzzer, options: FuzzOptions, stretch:
         const count = COUNT.exec(line);
         if (!count) return;
         tally.counts[index] = Number(count[1] ?? count[2] ?? 0);
-        options.onExecutions?.(executionsOf(tally));
+        options.onExecutions?.(executionsOf(tally), Number(/ cov: (\d+)/.exec(line)?.[1]) || undefined);
       },
     });
 

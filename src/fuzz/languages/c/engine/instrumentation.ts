@@ -25,7 +25,7 @@ const TIER_FLAGS: Record<Tier, string[]> = {
   exact: ["-g", "-O0", "-fprofile-instr-generate", "-fcoverage-mapping"],
   plain: ["-g", "-O0"],
   // The last flag keeps the qualified names of inlined functions.
-  fast: ["-O2", "-fno-unroll-loops", "-gline-tables-only", "-fdebug-info-for-profiling"],
+  fast: ["-O2", "-DFAULTLINE_REUSES_BLOCKS", "-fno-unroll-loops", "-gline-tables-only", "-fdebug-info-for-profiling"],
 };
 
 /** The flags that go before a file's own. */

@@ -20,7 +20,7 @@ function releasers({ declarations }: Facts): { shallow: string[]; deep: string[]
     ({ parameters: [only, other] }) => only && !other && pointee(only.type)?.kind === "void",
   );
   return {
-    shallow: ["free", ...takesAnyBlock.map(({ name }) => name)],
+    shallow: ["free", "faultline_free_list", ...takesAnyBlock.map(({ name }) => name)],
     deep: all.filter((fn) => !takesAnyBlock.includes(fn)).map(({ name }) => name),
   };
 }
