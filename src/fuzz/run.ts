@@ -6,6 +6,7 @@ import { runGraph } from "./graph";
 import { generatedHarness, givenHarness } from "./harness-file";
 import type { Job } from "./job";
 import { languageOf } from "./languages";
+import { saveLastResult } from "./last-result";
 import { showGoal, showSteps } from "./progress";
 import { buildReport, closingText } from "./report";
 import type { FuzzState } from "./state";
@@ -51,6 +52,7 @@ export async function runJob(job: Job, start?: FuzzState): Promise<{ state: Fuzz
   const state = await runGraph(job, start);
   if (state.best) await job.harnessFile.write(state.best.harness);
   const report = buildReport(job, state);
+  await saveLastResult(job, state, report);
   showSteps(job, state);
   showGoal(job, "completed");
   run.stream.put("outcome", {
