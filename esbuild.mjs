@@ -62,6 +62,7 @@ const bundles = {
   "extension.js": { ...node, entryPoints: ["src/extension/activate.ts"], banner: { js: MODULE_URL } },
   "parse-worker.js": { ...node, entryPoints: ["src/code/parse-worker.ts"], banner: { js: MODULE_URL } },
   "index-worker.js": { ...node, entryPoints: ["src/code/index-worker.ts"], banner: { js: MODULE_URL } },
+  "overview-worker.js": { ...node, entryPoints: ["src/app/overview-worker.ts"], banner: { js: MODULE_URL } },
   "embed-worker.js": {
     ...node,
     entryPoints: ["src/code/embedding/embed-worker.ts"],
