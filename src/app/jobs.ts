@@ -33,7 +33,7 @@ export function checkRunnable({ host, workspace }: Services, file: string): void
 }
 
 /** Tells the chat's model what happened in its session, so that the user can ask about it. */
-function noteInTranscript({ stream: { session } }: RunContext, title: string, report: object): void {
+export function noteInTranscript({ stream: { session } }: RunContext, title: string, report: object): void {
   const text = loadPrompt("chat/earlier-run", { result: codeBlock(JSON.stringify(report), "json") });
   session.saveTranscript([
     ...session.transcript,
@@ -43,7 +43,7 @@ function noteInTranscript({ stream: { session } }: RunContext, title: string, re
 }
 
 /** Does a job's work, and keeps its run on disk for as long as it can be resumed. */
-async function keepResumable<T extends FuzzReport | VerifyReport>(
+export async function keepResumable<T extends object>(
   { savedRuns }: Services,
   run: RunContext,
   { job, title, earlier }: { job: Job; title: string; earlier: SavedRun | undefined },
@@ -147,7 +147,7 @@ export function nestedModes(services: Services): Modes {
 }
 
 /** The session of an earlier run, unless it is gone: the workspace may have moved to another machine. */
-async function sessionOf({ store }: Services, run: SavedRun): Promise<string | undefined> {
+export async function sessionOf({ store }: Services, run: SavedRun): Promise<string | undefined> {
   return (await store.list()).find(({ id }) => id === run.sessionId)?.id;
 }
 
@@ -167,7 +167,7 @@ export async function resumeVerify(
 ): Promise<VerifyResult> {
   const { workspace, savedRuns } = services;
   for (const earlier of await savedRuns.resumable()) {
-    if (earlier.job.mode !== "verify") continue;
+    if (earlier.job.mode !== "verify" || earlier.job.campaign) continue;
     const before = earlier.job.request;
     const differs = (key: "top" | "out"): boolean =>
       Boolean(request[key] && before[key] && request[key] !== before[key]);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
+import { campaignSchema } from "../protocol/campaign";
 import { ownerSchema } from "../protocol/events";
 import { fuzzRequestSchema } from "../protocol/fuzz";
 import { QUEUED_KEY } from "../protocol/todos";
@@ -13,9 +14,12 @@ import { trim, workspaceCache } from "./caches";
 import { Claims } from "./claims";
 import type { RunContext } from "./context";
 
+/** A run whose folder has this file can be resumed. */
+export const CHECKPOINT_FILE = "checkpoint.json";
+
 const jobSchema = z.discriminatedUnion("mode", [
-  z.object({ mode: z.literal("fuzz"), request: fuzzRequestSchema }),
-  z.object({ mode: z.literal("verify"), request: verifyRequestSchema }),
+  z.object({ mode: z.literal("fuzz"), request: fuzzRequestSchema, campaign: campaignSchema.optional() }),
+  z.object({ mode: z.literal("verify"), request: verifyRequestSchema, campaign: campaignSchema.optional() }),
 ]);
 /** What a run was asked to do. */
 export type Job = z.infer<typeof jobSchema>;
@@ -75,7 +79,7 @@ export class SavedRuns {
   }
 
   checkpointFile(id: string): string {
-    return path.join(this.folder(id), "checkpoint.json");
+    return path.join(this.folder(id), CHECKPOINT_FILE);
   }
 
   async begin(run: SavedRun): Promise<void> {
