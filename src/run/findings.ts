@@ -10,6 +10,7 @@ import { redactKnown } from "../session/secrets";
 import { readStored, refuseNewer, writeAtomic, writeStored } from "../workspace/stored-files";
 import type { Workspace } from "../workspace/workspace";
 import type { RunContext } from "./context";
+import { inTurn } from "./turns";
 
 const FORMAT = {
   version: 1,
@@ -39,12 +40,15 @@ export function findingFolder(run: Pick<RunContext, "workspace">, kind: string, 
 export async function saveFinding(run: Pick<RunContext, "workspace" | "stream">, entry: NewFinding): Promise<Finding> {
   const { mode, evidence } = entry;
   const folder = findingFolder(run, entry.finding.kind, entry.identity);
-  await refuseNewer(path.join(folder, "finding.json"), FORMAT);
-  for (const [name, given] of Object.entries(entry.files)) {
-    const content = typeof given === "string" ? redactKnown(given) : given;
-    await writeAtomic(path.join(folder, name), content, name.endsWith(".sh") ? 0o755 : undefined);
-  }
-  await writeStored(path.join(folder, "finding.json"), FORMAT, { mode, ...entry.finding, evidence });
+  // Two targets of a campaign may meet one bug at once, and the input of one must not end up with the other's harness.
+  await inTurn(folder, async () => {
+    await refuseNewer(path.join(folder, "finding.json"), FORMAT);
+    for (const [name, given] of Object.entries(entry.files)) {
+      const content = typeof given === "string" ? redactKnown(given) : given;
+      await writeAtomic(path.join(folder, name), content, name.endsWith(".sh") ? 0o755 : undefined);
+    }
+    await writeStored(path.join(folder, "finding.json"), FORMAT, { mode, ...entry.finding, evidence });
+  });
 
   const finding = { ...entry.finding, dir: run.workspace.relative(folder) };
   const heading = `${finding.verdict === "confirmed" ? "Confirmed" : "Unconfirmed"} ${escapeMarkdown(finding.kind)}`;
