@@ -2,6 +2,7 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type GradeReport, type GradeRequest, reachesGate } from "../../protocol/grade";
 import type { RunContext } from "../../run/context";
+import { saveGrade } from "../editor/last-result";
 import { prepareMutants } from "../mutation/prepare";
 import { score } from "../mutation/score";
 import { exactly, type Simulated, simulate } from "../mutation/simulate";
@@ -54,6 +55,7 @@ export async function runGrade(run: RunContext, request: GradeRequest): Promise<
     passed: total > 0 && passing.length > 0 && reachesGate(mutation, gate),
     notes: [...design.notes, ...original.notes, ...(simulated ? doubtsAbout(simulated, original) : []), ...notes],
   };
+  await saveGrade(run, design, report, original.files);
   run.stream.put("goal", { ...goal, status: "completed" });
   run.stream.say(summariseGrade(design.top, report), {
     kind: "outcome",
