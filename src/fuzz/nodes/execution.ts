@@ -1,5 +1,6 @@
 import { type Job, LEAST_SECONDS, present, stepKey } from "../job";
 import type { Fuzzing, Harness } from "../languages/language";
+import { setLinesAside } from "../last-result";
 import { RoundProgress } from "../round-progress";
 import { type FuzzState, NO_RUN, type RunResult, type Update } from "../state";
 import { counted, describeCoverage, percentOf } from "../wording";
@@ -55,7 +56,8 @@ async function fuzzWithProgress(job: Job, state: FuzzState, harness: Harness, se
       onExecutions: (count: number, edges?: number) => progress.count(count, edges),
       onBuilding: (isOn) => progress.building(isOn),
     });
-    return { fuzzing, startedAt: progress.startedAt, spent: progress.finish(fuzzing) };
+    const spent = progress.finish(fuzzing);
+    return { fuzzing: await setLinesAside(job, fuzzing), startedAt: progress.startedAt, spent };
   } finally {
     progress.close();
   }
