@@ -12,6 +12,7 @@ import type { ReplayApi } from "./replay";
 import type { RunOptions } from "./runner";
 import type { SessionsApi } from "./sessions";
 import type { WaiveApi } from "./waive";
+import type { WaveformsApi } from "./waveforms";
 
 /** A function to fuzz or a module to verify. Lines count from 1. */
 export interface Target {
@@ -33,7 +34,7 @@ export interface ResumableRun {
  * rejects: with a `UserError` when it cannot start or go on, and with a `CancelledError` when it is stopped.
  * A session runs one thing at a time; further runs in it wait their turn.
  */
-export interface App extends ChatApi, CleanApi, GradeApi, IndexApi, ReplayApi, SessionsApi, WaiveApi {
+export interface App extends ChatApi, CleanApi, GradeApi, IndexApi, ReplayApi, SessionsApi, WaiveApi, WaveformsApi {
   /** Events of every session in this process. Returns the function that unsubscribes. */
   subscribe(listener: (event: SessionEvent) => void): () => void;
 

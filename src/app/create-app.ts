@@ -21,6 +21,7 @@ import type { Services } from "./runner";
 import { sessionsApi } from "./sessions";
 import { createToolbox } from "./toolbox";
 import { waiveApi } from "./waive";
+import { waveformsApi } from "./waveforms";
 
 export function createApp(host: Host): App {
   const listeners = new Set<EventListener>();
@@ -49,6 +50,7 @@ export function createApp(host: Host): App {
     ...replayApi(services),
     ...sessionsApi(services),
     ...waiveApi(services),
+    ...waveformsApi(services),
     async resumableRuns() {
       const runs = await savedRuns.resumable();
       return runs.map(({ id, job, title, sessionId, startedAt }) => ({
