@@ -49,7 +49,9 @@ export class ChatView implements vscode.WebviewViewProvider {
       enableScripts: true,
       localResourceRoots: ["dist", "media"].map((folder) => vscode.Uri.joinPath(extensionUri, folder)),
     };
-    view.webview.html = chatPage(view.webview, extensionUri);
+    view.webview.html = chatPage(view.webview.cspSource, (file) =>
+      view.webview.asWebviewUri(vscode.Uri.joinPath(extensionUri, file)).toString(),
+    );
 
     const subscriptions = vscode.Disposable.from(
       view.webview.onDidReceiveMessage((input: unknown) => {
@@ -127,6 +129,8 @@ export class ChatView implements vscode.WebviewViewProvider {
         return (await this.engine.app()).stop(this.conversation.id);
       case "open":
         return openLocation(message.path, message.line);
+      case "openWaveform":
+        return openLocation(message.path);
       case "toolOutput":
         return this.post({ ...message, result: await this.toolOutput(message.childSessionId) });
       case "command":

@@ -69,6 +69,7 @@ const pageMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("copy"), text: z.string() }),
   z.object({ type: z.literal("stop") }),
   z.object({ type: z.literal("open"), path: z.string(), line: z.optional(lineSchema) }),
+  z.object({ type: z.literal("openWaveform"), path: z.string() }),
   z.object({ type: z.literal("toolOutput"), childSessionId: z.string() }),
   z.object({ type: z.literal("command"), command: z.enum(PAGE_COMMANDS) }),
 ]);

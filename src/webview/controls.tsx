@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { Outcome } from "../protocol/findings";
 import type { Status } from "../protocol/parts";
 import { STATUS_LOOKS } from "../protocol/presentation";
 import { send } from "./connection";
@@ -7,6 +8,15 @@ import { send } from "./connection";
 const COPIED_MS = 1500;
 /** Safari ends a composition before the Enter that confirms it, and marks that key with this code. */
 const IME_KEY_CODE = 229;
+
+/** For an element that scrolls and may hold no control, so that the keyboard can reach it. */
+export const SCROLLS = { tabIndex: 0 };
+
+export const OUTCOME_LOOKS: Record<Outcome, { icon: string; tone: string; title: string }> = {
+  bug: { icon: "error", tone: "bad", title: "Bug found" },
+  clean: { icon: "pass", tone: "good", title: "Nothing found" },
+  inconclusive: { icon: "warning", tone: "doubtful", title: "Inconclusive" },
+};
 
 /** Whether a key belongs to an input method, and not to the page. */
 export function isComposing(event: KeyboardEvent): boolean {

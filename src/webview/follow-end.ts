@@ -2,13 +2,13 @@ import { store } from "./connection";
 
 /** How near to the end, in pixels, still counts as reading the end. */
 const END_ZONE = 24;
+const OUTCOME_MARGIN = 8;
 
-/** The first finding of a run whose outcome is the last thing on the page. */
-function findingOfEndedRun(viewport: HTMLElement): Element | undefined {
-  const marks = [...viewport.querySelectorAll(".user-text, .finding, .outcome, .reply, .verdict")];
-  if (!marks.at(-1)?.matches(".outcome")) return undefined;
-  const ofLastRun = marks.slice(marks.findLastIndex((mark) => mark.matches(".user-text")) + 1);
-  return ofLastRun.find((mark) => mark.matches(".finding"));
+/** The outcome of a run that is the last thing on the page. */
+function lastOutcome(viewport: HTMLElement): Element | undefined {
+  const marks = viewport.querySelectorAll(".user-text, .outcome, .reply, .verdict, .error");
+  const last = [...marks].findLast((mark) => !mark.closest(".step-log"));
+  return last?.matches(".outcome") ? last : undefined;
 }
 
 /** Keeps the end in sight as the content grows, until the user scrolls up or opens something. */
@@ -22,21 +22,21 @@ export function followEnd(viewport: HTMLElement): () => void {
     lastTop = viewport.scrollTop;
   });
   viewport.addEventListener("click", ({ target }) => {
-    if (target instanceof Element && target.closest(".fold, .earlier")) store.following = false;
+    if (target instanceof Element && target.closest(".fold, .earlier, .exhibit")) store.following = false;
   });
 
-  let shownFinding: Element | undefined;
+  let shownOutcome: Element | undefined;
   const observer = new ResizeObserver(() => {
     if (!store.following && !atEnd()) return;
     viewport.scrollTop = viewport.scrollHeight;
     // Folding old Parts moves the end up, which must not pass for the user scrolling.
     lastTop = viewport.scrollTop;
 
-    // A long summary must not push what it is about out of sight.
-    const finding = store.state.running ? undefined : findingOfEndedRun(viewport);
-    if (!finding || finding === shownFinding) return;
-    shownFinding = finding;
-    finding.scrollIntoView({ block: "nearest" });
+    // A finished run is read from its outcome down.
+    const outcome = store.state.running ? undefined : lastOutcome(viewport);
+    if (!outcome || outcome === shownOutcome) return;
+    shownOutcome = outcome;
+    viewport.scrollTop += outcome.getBoundingClientRect().top - viewport.getBoundingClientRect().top - OUTCOME_MARGIN;
     store.following = atEnd();
   });
   for (const element of [viewport, ...viewport.children]) observer.observe(element);

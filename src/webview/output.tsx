@@ -2,8 +2,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { runCommand, store, useTopic } from "./connection";
 import { Button, Icon } from "./controls";
 import { followEnd } from "./follow-end";
+import { TOP } from "./outline";
 import { PartList } from "./parts/part-list";
-import { TOP } from "./store";
 
 function RunStatus({ resumable }: { resumable: boolean }) {
   const { status, statusDetail } = store.state;

@@ -4,18 +4,17 @@ import type { Part, ToolResult } from "../protocol/parts";
 import { isRunTodo } from "../protocol/presentation";
 import { applyEvent, emptyState, fromSnapshot, type SessionSnapshot } from "../protocol/session-state";
 import type { Draft, HostMessage, PageSetup, QueuedMessage } from "../protocol/webview";
+import { Outline, TOP } from "./outline";
 
 /** What a component can follow. `page` is everything around the Parts. */
 export type Topic = "page" | "offers" | `part:${string}` | `children:${string}` | `output:${string}`;
-
-/** The parent of the Parts that have none. */
-export const TOP = "";
 
 const tokensOf = (message: Message | undefined) => message?.usage?.tokens ?? 0;
 
 /** All that the page knows. A message wakes only the topics that it changed, so a token costs one Part's render. */
 export class PageStore {
   state = emptyState();
+  outline = new Outline(this.state.parts);
   /** Undefined until the host has answered. */
   setup: PageSetup | undefined;
   title: string | undefined;
@@ -38,7 +37,6 @@ export class PageStore {
   questionId: string | undefined;
   readonly outputs = new Map<string, ToolResult>();
 
-  private children = new Map<string, string[]>();
   private readonly listeners = new Map<Topic, Set<() => void>>();
   private readonly changed = new Set<Topic>();
   /** Undefined while waiting for a snapshot. */
@@ -50,7 +48,7 @@ export class PageStore {
   ) {}
 
   childrenOf(parentId: string): readonly string[] {
-    return this.children.get(parentId) ?? [];
+    return this.outline.childrenOf(parentId);
   }
 
   isFromUser({ messageId }: Part): boolean {
@@ -113,7 +111,7 @@ export class PageStore {
     this.title = session?.title;
     this.tokensUsed = (session?.messages ?? []).reduce((sum, message) => sum + tokensOf(message), 0);
     this.generation += 1;
-    this.children = new Map();
+    this.outline = new Outline(this.state.parts);
     this.outputs.clear();
     this.replacedRuns.clear();
     this.questionId = undefined;
@@ -130,6 +128,7 @@ export class PageStore {
   private apply(event: EventBody): void {
     if (event.type === "part") {
       if (!this.state.parts.has(event.part.id)) this.place(event.part);
+      else for (const parent of this.outline.update(event.part)) this.touch(`children:${parent}`);
       if (isRunTodo(event.part) && this.todoId !== event.part.id) {
         this.todoId = event.part.id;
         this.touch("page");
@@ -166,14 +165,9 @@ export class PageStore {
     }
   }
 
-  private place({ id, parentId, runId, view }: Part): void {
-    if (view?.kind === "resend") this.markReplaced(view.replaces, runId);
-    // A Part whose parent never came is shown at the top rather than lost.
-    const parent = parentId !== undefined && this.state.parts.has(parentId) ? parentId : TOP;
-    const siblings = this.children.get(parent) ?? [];
-    siblings.push(id);
-    this.children.set(parent, siblings);
-    this.touch(`children:${parent}`);
+  private place(part: Part): void {
+    if (part.view?.kind === "resend") this.markReplaced(part.view.replaces, part.runId);
+    for (const parent of this.outline.place(part)) this.touch(`children:${parent}`);
   }
 
   private touch(topic: Topic): void {

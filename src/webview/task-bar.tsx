@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 import { todoProgress } from "../protocol/todos";
 import { store, useTopic } from "./connection";
-import { Fold, Icon } from "./controls";
-import { TodoList } from "./parts/todo-list";
+import { Fold, Icon, SCROLLS } from "./controls";
+import { Steps } from "./pictures/steps-picture";
 
 const LINGER_MS = 2000;
 
@@ -32,7 +32,9 @@ export function TaskBar({ partId }: { partId: string }) {
   return (
     <section class="task-bar" aria-label="Tasks">
       <Fold heading={heading}>
-        <TodoList items={items} />
+        <div class="task-steps" {...SCROLLS}>
+          {part?.type === "todo" && <Steps part={part} />}
+        </div>
       </Fold>
     </section>
   );

@@ -21,7 +21,7 @@ export function Welcome({ model }: { model: string | undefined }) {
           ? "Ask about the code below, or put a piece of it to the test."
           : "Fuzz and Verify work with no model. Right-click in a file, or start here."}
       </p>
-      <Offer command="fuzzFunction" icon="bug" title="Fuzz a Function" hint="Search C code for a crash" />
+      <Offer command="fuzzFunction" icon="bug" title="Fuzz a Function" hint="Search for a crashing input" />
       <Offer command="verifyModule" icon="circuit-board" title="Verify a Module" hint="Simulate and check Verilog" />
       {!model && <Offer command="selectModel" icon="sparkle" title="Select Model" hint="For chat and deeper tests" />}
     </main>

@@ -40,7 +40,7 @@ beforeAll(async () => {
   await page.addScriptTag({
     content: "acquireVsCodeApi = () => ({ postMessage: toHost, getState() {}, setState() {} })",
   });
-  for (const name of ["layout", "composer", "parts", "markdown"]) {
+  for (const name of ["layout", "composer", "parts", "cards", "markdown"]) {
     await page.addStyleTag({ path: path.join(ROOT, "media", `${name}.css`) });
   }
   await page.addScriptTag({ path: path.join(ROOT, "dist/webview.js") });

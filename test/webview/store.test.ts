@@ -1,7 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
 import type { Part, PartBody } from "../../src/protocol/parts";
 import type { HostMessageBody } from "../../src/protocol/webview";
-import { PageStore, TOP, type Topic } from "../../src/webview/store";
+import { TOP } from "../../src/webview/outline";
+import { PageStore, type Topic } from "../../src/webview/store";
 
 function part(id: string, body: PartBody, parentId?: string): { type: "part"; part: Part } {
   const identity = { id, parentId, messageId: "m", sessionId: "s", runId: "r", createdAt: 0, updatedAt: 0 };

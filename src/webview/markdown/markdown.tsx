@@ -2,7 +2,7 @@ import DOMPurify from "dompurify";
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { send } from "../connection";
-import { CopyButton } from "../controls";
+import { CopyButton, SCROLLS } from "../controls";
 import { type MarkdownBlock, markdownBlocks } from "./blocks";
 
 /** One long block, such as a whole file of code, is drawn less often as it grows, which leaves time for the keyboard. */
@@ -31,7 +31,8 @@ function openClickedFile(event: MouseEvent): void {
   send({ type: "open", path, line: Number(line) });
 }
 
-function addCopyButtons(wrapper: HTMLElement): void {
+function addControls(wrapper: HTMLElement): void {
+  for (const wide of wrapper.querySelectorAll("pre, table")) Object.assign(wide, SCROLLS);
   for (const code of wrapper.querySelectorAll("pre")) {
     const frame = Object.assign(document.createElement("div"), { className: "has-actions" });
     const actions = Object.assign(document.createElement("div"), { className: "actions" });
@@ -70,7 +71,7 @@ function update(element: HTMLElement, shown: Shown, text: string): void {
   for (const block of blocks.slice(kept)) {
     const wrapper = document.createElement("div");
     wrapper.append(DOMPurify.sanitize(block.toHtml(), { ...ALLOWED, RETURN_DOM_FRAGMENT: true }) ?? "");
-    addCopyButtons(wrapper);
+    addControls(wrapper);
     appendBlock(element, wrapper);
   }
   shown.text = text;

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Decision, Part, ViewOf } from "../../protocol/parts";
-import { DECISION_LABELS, diffStat, visible } from "../../protocol/presentation";
+import { DECISION_LABELS, diffStat, REVIEW_LABELS, visible } from "../../protocol/presentation";
 import { send, store, useTopic } from "../connection";
-import { Button, Fold, Icon, IconButton, isComposing } from "../controls";
+import { Button, Fold, Icon, IconButton, isComposing, SCROLLS } from "../controls";
 import { FileLink } from "./file-link";
 
 const MOST_DIFF_LINES = 400;
@@ -23,6 +23,11 @@ interface Choice {
 
 const EDIT_CHOICES: Choice[] = [
   { label: "Accept", answer: "approved" },
+  { label: "Reject", answer: "rejected" },
+];
+
+const REVIEW_CHOICES: Choice[] = [
+  { label: "Approve", answer: "approved" },
   { label: "Reject", answer: "rejected" },
 ];
 
@@ -69,13 +74,24 @@ function Diff({ diff }: { diff: string }) {
   const lines = diff.split("\n");
   const more = lines.length - MOST_DIFF_LINES;
   return (
-    <pre>
+    <pre {...SCROLLS}>
       {lines.slice(0, MOST_DIFF_LINES).map((line, index) => (
         <span key={index} class={LINE_CLASSES[line.charAt(0)]}>
           {visible(line)}
         </span>
       ))}
       {more > 0 && <span class="quiet">{`… and ${more.toLocaleString()} more lines. Open the diff to see them.`}</span>}
+    </pre>
+  );
+}
+
+/** What is to be approved, with none of it out of sight. */
+function Whole({ text }: { text: string }) {
+  return (
+    <pre class="whole">
+      {text.split("\n").map((line, index) => (
+        <span key={index}>{visible(line) || " "}</span>
+      ))}
     </pre>
   );
 }
@@ -118,13 +134,39 @@ export function ApprovalCard({ part, view }: { part: Part; view: ViewOf<"approva
         <span class="brief">{title}</span>
         {decision !== "waiting" && <span class="quiet">{remembered ? standing : DECISION_LABELS[decision]}</span>}
       </h3>
-      <pre class="whole">
-        {detail.split("\n").map((line, index) => (
-          <span key={index}>{visible(line) || " "}</span>
-        ))}
-      </pre>
+      <Whole text={detail} />
       {decision === "waiting" && covers && <p class="quiet">{`Always and Never cover ${covers}.`}</p>}
       {decision === "waiting" && <Answers part={part} choices={commandChoices(covers)} />}
+    </article>
+  );
+}
+
+/** A stage that has passed its automatic checks, and waits for a person. */
+export function ReviewCard({ part, view }: { part: Part; view: ViewOf<"review"> }) {
+  const { title, stage, files, proposal, comment } = view;
+  const decision = useDecision(part, view.decision);
+  return (
+    <article class={`card decision review ${decision}`} aria-label={`Human check: ${stage}`}>
+      <h3>
+        <Icon name="eye" />
+        <span class="brief">Human check</span>
+        {decision !== "waiting" && <span class="quiet">{REVIEW_LABELS[decision]}</span>}
+      </h3>
+      <p>{visible(title)}</p>
+      {!title.includes(stage) && <p class="quiet">{stage}</p>}
+      {files.length > 0 && (
+        <ul class="files" aria-label="To review">
+          {files.map((file) => (
+            <li key={file}>
+              <Icon name="file" />
+              <FileLink path={file} label={file} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {proposal && <Whole text={proposal} />}
+      {comment && <p class="quiet">{`“${comment}”`}</p>}
+      {decision === "waiting" && <Answers part={part} choices={REVIEW_CHOICES} />}
     </article>
   );
 }

@@ -1,12 +1,51 @@
 import type { Finding } from "../../protocol/findings";
 import type { FixStatus, ViewOf } from "../../protocol/parts";
+import type { Exhibits } from "../../protocol/pictures";
 import { FIX_TITLES } from "../../protocol/presentation";
 import { send } from "../connection";
-import { Button, Icon } from "../controls";
+import { Button, Icon, IconButton } from "../controls";
 import { Markdown } from "../markdown/markdown";
+import { Exhibit } from "../pictures/exhibit";
+import { HexView } from "../pictures/hex-view";
+import { Places } from "../pictures/places";
+import { WaveView } from "../pictures/wave-view";
 import { FileLink } from "./file-link";
 
-export function FindingCard({ finding }: { finding: Finding }) {
+function Evidence({ exhibits: { stack, input, suspects, mismatch, waveform } }: { exhibits: Exhibits }) {
+  return (
+    <>
+      {waveform && <WaveView waveform={waveform} />}
+      {mismatch && (
+        <p class="mismatch">
+          <code>{mismatch.signal}</code> is <strong>{mismatch.actual}</strong>, expected{" "}
+          <strong>{mismatch.expected}</strong>
+        </p>
+      )}
+      {stack && stack.frames.length > 0 && (
+        <Exhibit
+          title="Stack"
+          actions={
+            <IconButton
+              icon="go-to-file"
+              label="Open the report"
+              onClick={() => send({ type: "open", path: stack.file })}
+            />
+          }
+        >
+          <Places label="Stack, innermost first" places={stack.frames} />
+        </Exhibit>
+      )}
+      {input && <HexView input={input} />}
+      {suspects && suspects.length > 0 && (
+        <Exhibit title="Other suspects">
+          <Places label="Other suspect lines" places={suspects} />
+        </Exhibit>
+      )}
+    </>
+  );
+}
+
+export function FindingCard({ finding, exhibits = {} }: { finding: Finding; exhibits: Exhibits | undefined }) {
   const { verdict, kind, file, dir } = finding;
   const confirmed = verdict === "confirmed";
   const heading = confirmed ? "Confirmed" : "Unconfirmed";
@@ -20,10 +59,11 @@ export function FindingCard({ finding }: { finding: Finding }) {
       </h3>
       <p>
         <FileLink path={file} line={line} label={line ? `${file}:${line}` : file} />
-        {finding.function && <span class="quiet">{` in ${finding.function}`}</span>}
+        {finding.function && !exhibits.stack?.frames.length && <span class="quiet">{` in ${finding.function}`}</span>}
       </p>
       <p>{finding.message}</p>
-      {finding.reason && <p class="quiet">{finding.reason}</p>}
+      <Evidence exhibits={exhibits} />
+      {finding.reason && <p class="reason quiet">{finding.reason}</p>}
       <div class="buttons">
         <Button label="Fix This Finding" secondary={!confirmed} onClick={() => send({ type: "fix", dir })} />
         <FileLink path={dir} label="Show the evidence" />

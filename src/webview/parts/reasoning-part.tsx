@@ -2,7 +2,7 @@ import type { PartOf } from "../../protocol/parts";
 import { store, useTopic } from "../connection";
 import { Fold, Icon } from "../controls";
 import { Markdown } from "../markdown/markdown";
-import { TOP } from "../store";
+import { TOP } from "../outline";
 
 /** Open while the model is thinking, which it is until another Part follows or the run ends. */
 export function ReasoningPart({ part }: { part: PartOf<"reasoning"> }) {

@@ -3,26 +3,34 @@ import type { Outcome } from "../../protocol/findings";
 import type { PartOf } from "../../protocol/parts";
 import { ACTION_TITLES } from "../../protocol/presentation";
 import { runCommand, store } from "../connection";
-import { Button, CopyButton, Fold, Icon, IconButton } from "../controls";
+import { Button, CopyButton, Fold, Icon, IconButton, OUTCOME_LOOKS } from "../controls";
 import { Markdown } from "../markdown/markdown";
-import { ApprovalCard, EditCard } from "./decision-cards";
+import { FuzzChart } from "../pictures/fuzz-chart";
+import { TargetList } from "../pictures/target-list";
+import { ApprovalCard, EditCard, ReviewCard } from "./decision-cards";
 import { FindingCard, FixCard } from "./finding-card";
 
-const OUTCOMES: Record<Outcome, { icon: string; tone: string; title: string }> = {
-  bug: { icon: "error", tone: "bad", title: "Bug found" },
-  clean: { icon: "pass", tone: "good", title: "Nothing found" },
-  inconclusive: { icon: "warning", tone: "doubtful", title: "Inconclusive" },
-};
+/** An opening sentence in bold, or else a first paragraph that opens in bold. */
+const HEADLINE = /^\*\*.*?\.\*\*|^\*\*.*/;
 
+/** After a bug, all but the headline is folded, to leave room for the evidence. */
 function OutcomeCard({ outcome, text }: { outcome: Outcome; text: string }) {
-  const { icon, tone, title } = OUTCOMES[outcome];
+  const { icon, tone, title } = OUTCOME_LOOKS[outcome];
+  const headline = HEADLINE.exec(text)?.[0];
+  const details = text.slice(headline?.length).trim();
   return (
     <article class={`card outcome ${tone}`} aria-label={title}>
-      <h3>
+      <div class="headline">
         <Icon name={icon} />
-        <span>{title}</span>
-      </h3>
-      <Markdown text={text} />
+        <Markdown text={headline ?? `**${title}**`} />
+      </div>
+      {details && outcome === "bug" && headline ? (
+        <Fold heading={<span class="brief">Details</span>}>
+          <Markdown text={details} />
+        </Fold>
+      ) : (
+        details && <Markdown text={details} />
+      )}
     </article>
   );
 }
@@ -83,7 +91,7 @@ export function TextPart({ part }: { part: PartOf<"text"> }) {
   const { text, view } = part;
   switch (view?.kind) {
     case "finding":
-      return <FindingCard finding={view.finding} />;
+      return <FindingCard finding={view.finding} exhibits={view.exhibits} />;
     case "outcome":
       return <OutcomeCard outcome={view.outcome} text={text} />;
     case "error":
@@ -104,11 +112,14 @@ export function TextPart({ part }: { part: PartOf<"text"> }) {
           <Markdown text={text} />
         </div>
       );
+    case "review":
+      return <ReviewCard part={part} view={view} />;
+    case "chart":
+      return <FuzzChart chart={view} />;
+    case "targets":
+      return <TargetList rows={view.rows} />;
     case "graph":
     case "stages":
-    case "chart":
-    case "targets":
-    case "review":
     case undefined:
       return store.isFromUser(part) ? <UserText part={part} /> : <Reply text={text} />;
     default:

@@ -2,7 +2,7 @@ import { useEffect } from "preact/hooks";
 import { codeBlock } from "../../protocol/markdown";
 import type { PartOf, Status } from "../../protocol/parts";
 import { send, store, useTopic } from "../connection";
-import { Fold, StatusIcon } from "../controls";
+import { Fold, SCROLLS, StatusIcon } from "../controls";
 import { splitAtReferences } from "../markdown/file-references";
 import { Markdown } from "../markdown/markdown";
 import { FileLink } from "./file-link";
@@ -37,7 +37,7 @@ function ToolDetails({ part: { parameters, result, childSessionId } }: { part: T
     <div class="tool-details">
       {Object.keys(parameters).length > 0 && <Markdown text={codeBlock(JSON.stringify(parameters, null, 2), "json")} />}
       {output && (
-        <pre class="tool-output">
+        <pre class="tool-output" {...SCROLLS}>
           {splitAtReferences(output.slice(0, MAX_SHOWN_OUTPUT)).map(({ text, reference }) =>
             reference ? <FileLink {...reference} label={text} /> : text,
           )}
