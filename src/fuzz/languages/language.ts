@@ -1,5 +1,6 @@
 import type { FileCoverage } from "../../protocol/coverage";
 import type { Count, Finding, Replayed } from "../../protocol/findings";
+import type { DebugLaunch } from "../../protocol/overview";
 import type { RunContext } from "../../run/context";
 
 /** A function in the user's code, or a line in one. `file` is relative to the workspace. */
@@ -148,6 +149,8 @@ export interface Subject {
   reproducer(found: Reproduction, folder: string): Promise<Record<string, string>>;
   /** Builds a saved finding's harness against today's source, and runs its input. */
   replay(folder: string, finding: Finding): Promise<Replayed>;
+  /** Builds the same for a native debugger. */
+  debug?(folder: string, finding: Finding): Promise<DebugLaunch>;
 }
 
 export interface Language {
