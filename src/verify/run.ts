@@ -7,6 +7,7 @@ import type { RunContext } from "../run/context";
 import type { Workspace } from "../workspace/workspace";
 import { usesChecker } from "./checkers/checker";
 import { mutationChecker } from "./checkers/mutation";
+import { saveVerification } from "./editor/last-result";
 import { bugsFile } from "./evidence/bugs";
 import { gatherFinalEvidence } from "./evidence/final";
 import { isFile } from "./files/find";
@@ -68,6 +69,7 @@ export async function runVerify(run: RunContext, request: VerifyRequest, outside
   // A lost model is the news, unless a bug was proved before it went.
   if (error && conclusion.outcome !== "bug") throw error;
   const report = await writeReport(work, conclusion);
+  await saveVerification(work, conclusion, request);
   showConclusion(work, conclusion, report);
 
   const { outcome, scope, stages, tests, lines, mutation, findings, doubts } = conclusion;
