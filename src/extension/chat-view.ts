@@ -27,7 +27,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   private readonly channel = new PageChannel((message) => void this.view?.webview.postMessage(message));
   private heldCompose: HostMessageBody | undefined;
   private latestQuery: string | undefined;
-  private readonly outbox: Outbox;
+  readonly outbox: Outbox;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
