@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cp } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { checkCrashPictures, checkLivePictures, checkWaveformPictures } from "./sidebar/in-editor";
 import { type CodeServer, startCodeServer } from "./support/code-server";
 import { eventually } from "./support/eventually";
 import { Workbench } from "./support/workbench";
@@ -55,6 +56,7 @@ describe("runs in VS Code, with no model", () => {
     await editor.goToLine(47);
     await editor.rightClick(editor.editorLine("SENSOR_BAD_HEADER"), "Fuzz This Function");
     await followToFinding(statusTexts, "sensor_log_decode", "sensor_log.c", 28);
+    await checkCrashPictures(editor);
     await editor.chat.getByRole("button", { name: "done replay" }).click();
     await editor.chat.locator(".tool-output", { hasText: "AddressSanitizer" }).waitFor();
   });
@@ -64,6 +66,7 @@ describe("runs in VS Code, with no model", () => {
     await editor.openFile("stream_stage.sv");
     await editor.rightClick(editor.editorLine("assign"), "Verify This Module");
     await followToFinding(statusTexts, "stream_stage", "stream_stage.sv", 28);
+    await checkWaveformPictures(editor);
   });
 
   it("lists the file's functions when the cursor is in none, and streams the run", async () => {
@@ -73,6 +76,7 @@ describe("runs in VS Code, with no model", () => {
     await editor.chat.getByRole("progressbar").waitFor();
     await editor.tasks.getByRole("treeitem", { name: ", in progress" }).waitFor();
     expect(await editor.statusItem.textContent()).toMatch(/\d+\/\d+ \S/);
+    await checkLivePictures(editor);
   });
 
   it("reveals Tasks from the status bar, and ends the run and its processes on Stop", async () => {
