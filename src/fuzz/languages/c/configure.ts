@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import which from "which";
+import { inTurn } from "../../../run/turns";
 import { writeAtomic } from "../../../workspace/stored-files";
 import { isInside } from "../../../workspace/workspace";
 import { type BuildError, missingHeaders } from "./compile";
@@ -103,7 +104,12 @@ async function adopt(project: Project, folder: string, copy: string): Promise<vo
  * Gets generated headers and flags from the project's own configure step, which is slow, so only when a build has
  * failed without them. With `cachedOnly` it takes just what an earlier run left. True if the project gained any.
  */
-export async function configure(project: Project, { cachedOnly = false } = {}): Promise<boolean> {
+export function configure(project: Project, { cachedOnly = false } = {}): Promise<boolean> {
+  // The targets of a campaign share the copy, which each would remove under the others.
+  return inTurn(project.buildFolder, () => configureAlone(project, cachedOnly));
+}
+
+async function configureAlone(project: Project, cachedOnly: boolean): Promise<boolean> {
   if (project.isConfigured || project.database.some(({ file }) => file === project.file)) return false;
   const failed: [string, string][] = [];
   for (const script of findScripts(project)) {
