@@ -27,7 +27,7 @@ test("the example's bug is found, shown, and reproduced without Faultline until 
 
   const parts = run.parts();
   expect(new Set(parts.map(({ type }) => type))).toEqual(new Set(["goal", "todo", "tool", "progress", "text"]));
-  expect(parts.flatMap(({ view }) => view?.kind ?? [])).toEqual(["finding", "outcome"]);
+  expect(parts.flatMap(({ view }) => view?.kind ?? [])).toEqual(["graph", "chart", "finding", "outcome"]);
   expect(parts.at(-1)).toMatchObject({ text: expect.stringContaining("by rule, with no model") });
   const steps = run.events.flatMap((event) =>
     event.type === "part" && event.part.type === "todo" ? todoProgress(event.part.items) : [],
