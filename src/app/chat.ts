@@ -15,6 +15,7 @@ import { parseSlashCommand } from "../protocol/slash-commands";
 import { listFindings } from "../run/findings";
 import type { Job } from "../run/saved-runs";
 import { Stream } from "../session/stream";
+import { startFuzzCampaign } from "./campaigns";
 import { nestedModes, startFuzz, startVerify } from "./jobs";
 import { type RunOptions, type Services, startRun } from "./runner";
 
@@ -58,9 +59,11 @@ function startChat(services: Services, given: AskRequest, options: RunOptions): 
 
 /** `/fuzz` and `/verify` are the runs that the editor's commands start, with their own model and their own Resume. */
 async function askForJob(services: Services, job: Job, options: RunOptions): Promise<AskResult> {
-  const { sessionId, model, usage, outcome } = await (job.mode === "fuzz"
-    ? startFuzz(services, job.request, options)
-    : startVerify(services, job.request, options));
+  const start = () => {
+    if (job.mode === "verify") return startVerify(services, job.request, options);
+    return (job.request.function ? startFuzz : startFuzzCampaign)(services, job.request, options);
+  };
+  const { sessionId, model, usage, outcome } = await start();
   const { state } = await (services.queue.live(sessionId) ?? services.store.open(sessionId));
   const parts = replyParts(state);
   const closing = parts.findLast(({ view }) => view?.kind === "outcome");

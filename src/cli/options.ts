@@ -10,6 +10,8 @@ export interface CommonOptions {
   set?: Record<string, string>;
 }
 
+export const MAX_JOBS = 256;
+
 export function positiveNumber(text: string): number {
   const value = Number(text);
   if (!Number.isFinite(value) || value <= 0) throw new InvalidArgumentError("Give a number above 0.");

@@ -18,8 +18,7 @@ export type Start = { top: string; list: Filelist; library: RtlLibrary };
 export async function findTop(workspace: Workspace, source: string, named: string | undefined): Promise<Start> {
   const given = workspace.relative(workspace.existing(source));
   const isFolder = statSync(workspace.absolute(given)).isDirectory();
-  const list = isFolder ? await listFolder(workspace, given) : await listFile(workspace, given);
-  list.files = list.files.filter((file) => !VHDL_FILE.test(file));
+  const list = await listSource(workspace, given);
   const library = new RtlLibrary(workspace, list);
 
   const modules = [];
@@ -51,6 +50,13 @@ export async function findTop(workspace: Workspace, source: string, named: strin
   }
   // A folder also holds testbenches and other designs, so only what the top needs is compiled.
   return { top, library, list: isFolder ? { ...list, files: [topFile] } : list };
+}
+
+/** The Verilog files that a file, a filelist or a folder stands for. `given` is relative to the workspace. */
+export async function listSource(workspace: Workspace, given: string): Promise<Filelist> {
+  const isFolder = statSync(workspace.absolute(given)).isDirectory();
+  const list = isFolder ? await listFolder(workspace, given) : await listFile(workspace, given);
+  return { ...list, files: list.files.filter((file) => !VHDL_FILE.test(file)) };
 }
 
 async function listFolder(workspace: Workspace, folder: string): Promise<Filelist> {
