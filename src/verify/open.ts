@@ -1,5 +1,6 @@
 import { loadPrompt } from "../agent/prompts";
 import type { Tool, ToolCallScope, ToolOutcome } from "../agent/tool";
+import { CancelledError } from "../protocol/errors";
 import type { VerifyReport, VerifyRequest } from "../protocol/verify";
 import type { RunContext } from "../run/context";
 import { runVerify } from "./run";
@@ -23,7 +24,15 @@ export type OpenVerification = {
 type Turn = { session: StageSession; briefing: string; end(): void };
 
 /** Starts a verification, or resumes the one in the run's checkpoint, and returns once a stage needs an agent. */
-export async function openVerification(run: RunContext, request: VerifyRequest): Promise<OpenVerification> {
+export async function openVerification(whole: RunContext, request: VerifyRequest): Promise<OpenVerification> {
+  // While a tool runs, a cancel of that call ends its programs too, and the stage stays open.
+  let signal = whole.signal;
+  const run: RunContext = {
+    ...whole,
+    get signal() {
+      return signal;
+    },
+  };
   let announce: (turn: Turn) => void;
   let turn: Turn | undefined;
   const worker: Worker = async (job, visit) => {
@@ -58,7 +67,11 @@ export async function openVerification(run: RunContext, request: VerifyRequest):
     const { session } = turn;
     const tool = toolsFor(session.job, session.stage).find((each) => each.name === name);
     if (!tool) return { success: false, summary: `${name} is not offered in this stage, where the RTL is hidden.` };
-    const outcome = await tool.run(args, session, scope);
+    scope.signal.throwIfAborted();
+    signal = AbortSignal.any([whole.signal, unlessTimedOut(scope.signal)]);
+    const outcome = await tool.run(args, session, scope).finally(() => {
+      signal = whole.signal;
+    });
     if (!outcome.stop) return outcome;
     await advance();
     const next = (turn as Turn | undefined)?.briefing ?? describeEnd(await result);
@@ -83,6 +96,13 @@ export async function openVerification(run: RunContext, request: VerifyRequest):
     result,
     finish,
   };
+}
+
+/** An MCP client also cancels a call that takes too long. It could never pass a long check if that stopped the check. */
+function unlessTimedOut(call: AbortSignal): AbortSignal {
+  const cancel = new AbortController();
+  call.addEventListener("abort", () => /timed? ?out/i.test(String(call.reason)) || cancel.abort(new CancelledError()));
+  return cancel.signal;
 }
 
 function describeEnd({ outcome, reason, report }: VerifyReport): string {

@@ -1,5 +1,7 @@
-import { describe, expect, it } from "vitest";
+import { spawnSync } from "node:child_process";
+import { describe, expect, it, vi } from "vitest";
 import { callTool } from "../../src/agent/tool";
+import { CancelledError } from "../../src/protocol/errors";
 import { openVerification } from "../../src/verify/open";
 import { type TestRunOptions, testRun } from "../support/test-run";
 import { OUT, project } from "./flow-fixtures";
@@ -44,6 +46,21 @@ describe("a verification that an outside agent drives", () => {
     expect(read((await second.result).report ?? "")).toContain("an agent outside Faultline");
 
     expect((await open(root)).briefing).toBeUndefined();
+  });
+
+  it("ends the programs of a call that is cancelled, and keeps the stage open", async () => {
+    const { root } = project(FLOW.replace("echo {DUT}", "sleep 987.6"));
+    const { run, tools, call, finish } = await open(root);
+    const isSleeping = () => spawnSync("pgrep", ["-f", "^sleep 987.6"]).status === 0;
+    const cancel = new AbortController();
+    const calling = callTool(tools, { name: "Top", arguments: "{}" }, undefined, { ...run, signal: cancel.signal });
+    await vi.waitUntil(isSleeping, 60_000);
+    cancel.abort(new CancelledError());
+    await expect(calling).rejects.toMatchObject({ name: "CancelledError" });
+    expect(isSleeping()).toBe(false);
+    await call("WriteTextFile", { path: `${OUT}/a.md`, content: "a" });
+    expect(await call("Complete")).toContain("Stage 2/2: second");
+    await finish();
   });
 
   it("ends on a cancel, and throws for a design that does not load", async () => {
