@@ -201,6 +201,16 @@ test("Azure sends chunks with no choices and no delta", async () => {
   expect([message.text, usage]).toEqual(["A", undefined]);
 });
 
+test("Mistral sends reasoning and text as a list of pieces", async () => {
+  const pieces = [
+    { type: "thinking", thinking: [{ type: "text", text: "Hm." }] },
+    { type: "text", text: "It is " },
+  ];
+  const events = [{ choices: [{ delta: { content: pieces } }] }, ...says("4.").events];
+  const { message } = await ask((await served([{ events }])).model);
+  expect(message.text).toBe("It is 4.");
+});
+
 describe("<think>", () => {
   const cases = [
     ["\n<think>Hm < 2.</think>\n\nIt is 4.", "Hm < 2.", "It is 4."],

@@ -11,6 +11,12 @@ const callDeltaSchema = z.object({
   extra_content: z.unknown().optional(),
 });
 
+/** Mistral's reasoning models send a list of these where others send a string. */
+const pieceSchema = z.object({
+  text: z.string().nullish(),
+  thinking: z.array(z.object({ text: z.string().nullish() })).nullish(),
+});
+
 // Nearly everything is optional: Azure sends chunks with no choices and no delta, and Gemini calls with no index.
 const chunkSchema = z.object({
   choices: z
@@ -18,7 +24,7 @@ const chunkSchema = z.object({
       z.object({
         delta: z
           .object({
-            content: z.string().nullish(),
+            content: z.union([z.string(), z.array(pieceSchema)]).nullish(),
             refusal: z.string().nullish(),
             reasoning: z.string().nullish(),
             reasoning_content: z.string().nullish(),
@@ -68,7 +74,10 @@ export class ChunkAssembler {
       kept.reasoning_content = (kept.reasoning_content ?? "") + delta.reasoning_content;
     const seals = delta.reasoning_details.filter(({ type }) => type === "reasoning.encrypted");
     if (seals.length > 0) kept.reasoning_details = [...(kept.reasoning_details ?? []), ...seals];
-    this.text.add(delta.content || delta.refusal || "");
+    for (const piece of Array.isArray(delta.content) ? delta.content : [{ text: delta.content || delta.refusal }]) {
+      for (const thought of piece.thinking ?? []) this.text.addReasoning(thought.text ?? "");
+      this.text.add(piece.text ?? "");
+    }
     for (const call of delta.tool_calls ?? []) this.addCall(call);
   }
 
