@@ -6,6 +6,7 @@ import type { Toolbox } from "../protocol/toolbox";
 import type { VerifyRequest } from "../protocol/verify";
 import type { ChatApi } from "./chat";
 import type { CleanApi } from "./clean";
+import type { ExportApi } from "./export";
 import type { GradeApi } from "./grade";
 import type { IndexApi } from "./index-workspace";
 import type { ReplayApi } from "./replay";
@@ -34,7 +35,16 @@ export interface ResumableRun {
  * rejects: with a `UserError` when it cannot start or go on, and with a `CancelledError` when it is stopped.
  * A session runs one thing at a time; further runs in it wait their turn.
  */
-export interface App extends ChatApi, CleanApi, GradeApi, IndexApi, ReplayApi, SessionsApi, WaiveApi, WaveformsApi {
+export interface App
+  extends ChatApi,
+    CleanApi,
+    ExportApi,
+    GradeApi,
+    IndexApi,
+    ReplayApi,
+    SessionsApi,
+    WaiveApi,
+    WaveformsApi {
   /** Events of every session in this process. Returns the function that unsubscribes. */
   subscribe(listener: (event: SessionEvent) => void): () => void;
 

@@ -12,6 +12,7 @@ import { Workspace } from "../workspace/workspace";
 import type { App } from "./api";
 import { chatApi } from "./chat";
 import { cleanApi } from "./clean";
+import { exportApi } from "./export";
 import { gradeApi } from "./grade";
 import { indexApi } from "./index-workspace";
 import { resumeRun, resumeVerify, startFuzz, startVerify } from "./jobs";
@@ -45,6 +46,7 @@ export function createApp(host: Host): App {
     verify: (request, options = {}) => (options.resume ? resumeVerify : startVerify)(services, request, options),
     ...chat,
     ...cleanApi(services),
+    ...exportApi(services),
     ...gradeApi(services),
     ...indexApi(services),
     ...replayApi(services),

@@ -3,6 +3,7 @@ import { version } from "../../package.json";
 import { addAsk } from "./commands/ask";
 import { addClean } from "./commands/clean";
 import { addDoctor } from "./commands/doctor";
+import { addExport } from "./commands/export";
 import { addFuzz } from "./commands/fuzz";
 import { addGrade } from "./commands/grade";
 import { addIndex } from "./commands/index-workspace";
@@ -13,10 +14,12 @@ import { addTool } from "./commands/tool";
 import { addVerify } from "./commands/verify";
 import { addWaive } from "./commands/waive";
 import { withCommonOptions } from "./options";
+import { withReportOptions } from "./reports/files";
 
 const COMMANDS = [
   addFuzz,
   addReplay,
+  addExport,
   addVerify,
   addGrade,
   addWaive,
@@ -29,6 +32,9 @@ const COMMANDS = [
   addDoctor,
 ];
 
+/** The commands that take `--sarif` and `--junit`. */
+const REPORTING = ["fuzz", "replay", "verify", "grade", "resume"];
+
 /** The command line. Usage errors are thrown as commander's own, after it has printed them. */
 export function createProgram(): Command {
   const program = new Command("faultline")
@@ -37,5 +43,6 @@ export function createProgram(): Command {
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
   for (const add of COMMANDS) withCommonOptions(add(program));
+  for (const command of program.commands) if (REPORTING.includes(command.name())) withReportOptions(command);
   return program;
 }
