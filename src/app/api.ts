@@ -6,10 +6,15 @@ import type { Toolbox } from "../protocol/toolbox";
 import type { VerifyRequest } from "../protocol/verify";
 import type { ChatApi } from "./chat";
 import type { CleanApi } from "./clean";
+<<<<<<< Updated upstream
 import type { ExportApi } from "./export";
+=======
+import type { FindingActionsApi } from "./finding-actions";
+>>>>>>> Stashed changes
 import type { GradeApi } from "./grade";
 import type { IndexApi } from "./index-workspace";
 import type { ReplayApi } from "./replay";
+import type { RtlTestsApi } from "./rtl-tests";
 import type { RunOptions } from "./runner";
 import type { SessionsApi } from "./sessions";
 import type { WaiveApi } from "./waive";
@@ -38,10 +43,18 @@ export interface ResumableRun {
 export interface App
   extends ChatApi,
     CleanApi,
+<<<<<<< Updated upstream
     ExportApi,
     GradeApi,
     IndexApi,
     ReplayApi,
+=======
+    FindingActionsApi,
+    GradeApi,
+    IndexApi,
+    ReplayApi,
+    RtlTestsApi,
+>>>>>>> Stashed changes
     SessionsApi,
     WaiveApi,
     WaveformsApi {

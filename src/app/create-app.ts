@@ -12,12 +12,17 @@ import { Workspace } from "../workspace/workspace";
 import type { App } from "./api";
 import { chatApi } from "./chat";
 import { cleanApi } from "./clean";
+<<<<<<< Updated upstream
 import { exportApi } from "./export";
+=======
+import { findingActionsApi } from "./finding-actions";
+>>>>>>> Stashed changes
 import { gradeApi } from "./grade";
 import { indexApi } from "./index-workspace";
 import { resumeRun, resumeVerify, startFuzz, startVerify } from "./jobs";
 import { tryModel } from "./model-choice";
 import { replayApi } from "./replay";
+import { rtlTestsApi } from "./rtl-tests";
 import type { Services } from "./runner";
 import { sessionsApi } from "./sessions";
 import { createToolbox } from "./toolbox";
@@ -46,10 +51,15 @@ export function createApp(host: Host): App {
     verify: (request, options = {}) => (options.resume ? resumeVerify : startVerify)(services, request, options),
     ...chat,
     ...cleanApi(services),
+<<<<<<< Updated upstream
     ...exportApi(services),
+=======
+    ...findingActionsApi(services),
+>>>>>>> Stashed changes
     ...gradeApi(services),
     ...indexApi(services),
     ...replayApi(services),
+    ...rtlTestsApi(services),
     ...sessionsApi(services),
     ...waiveApi(services),
     ...waveformsApi(services),

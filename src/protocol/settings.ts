@@ -59,6 +59,10 @@ export const settingsSchema = z.object({
     .default("")
     .describe("The file that lists your MCP servers, for the chat. Empty for `mcp.json` in `FAULTLINE_HOME`.")
     .meta(USER_ONLY),
+  codeLens: z
+    .boolean()
+    .default(true)
+    .describe("Show Fuzz or Verify, and the last result, above functions and modules in the editor."),
   search: searchSettingsSchema.prefault({}),
   fuzz: fuzzSettingsSchema.prefault({}),
   verify: verifySettingsSchema.prefault({}),
