@@ -6,6 +6,7 @@ import { createProgram } from "../src/cli/program";
 import { settingsSchema } from "../src/protocol/settings";
 import { EDITOR_TOOL_PREFIX } from "../src/protocol/toolbox";
 import { assetPath } from "../src/workspace/locations";
+import { stageFileSchema } from "./stage-schema";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -94,5 +95,6 @@ export function referenceFiles(): Record<string, string> {
     "package.json": withContributions(read("package.json")),
     "docs/settings.md": withTable(read("docs/settings.md"), ["Name", "Default", "Meaning"], settingRows()),
     "docs/cli.md": withTable(read("docs/cli.md"), ["Command", "Flag", "Meaning"], flagRows()),
+    "syntaxes/stage-file.schema.json": stageFileSchema(read("docs/stages.md")),
   };
 }
