@@ -1,33 +1,32 @@
 // Builds Faultline and packs it as a VSIX. Usage: node scripts/package.mjs [OUTPUT]
-import { execFileSync, spawnSync } from "node:child_process";
-import { cp, mkdtemp, rm } from "node:fs/promises";
+import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
+import { ROOT, run } from "./commands.mjs";
 import { ensureDependencies } from "./dependencies.mjs";
+import { forDetailsPage } from "./details-page.mjs";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
-const output = path.resolve(process.argv[2] ?? path.join(root, "faultline.vsix"));
-
-/** What `npm pack` would ship. vsce reads the same `files` list, but ignores its exclusions. */
-function shippedFiles() {
-  const listing = execFileSync("npm", ["pack", "--dry-run", "--json", "--ignore-scripts"], {
-    cwd: root,
-    encoding: "utf8",
-  });
-  /** @type {[{ files: { path: string }[] }]} */
-  const [{ files }] = JSON.parse(listing);
-  return files.map((file) => file.path);
-}
+const output = path.resolve(process.argv[2] ?? path.join(ROOT, "faultline.vsix"));
 
 await ensureDependencies();
-if (spawnSync(process.execPath, ["esbuild.mjs"], { cwd: root, stdio: "inherit" }).status !== 0) process.exit(1);
+if (!(await run(process.execPath, ["esbuild.mjs"]))) process.exit(1);
 
-// Imported late, because on a fresh clone it was installed only a moment ago.
+// Imported late, because on a fresh clone they were installed only a moment ago.
 const { createVSIX } = await import("@vscode/vsce");
+const { glob } = await import("tinyglobby");
+
 const staging = await mkdtemp(path.join(tmpdir(), "faultline-vsix-"));
 try {
-  for (const file of shippedFiles()) await cp(path.join(root, file), path.join(staging, file));
+  // What `npm pack` ships. vsce reads the same `files` list, but ignores its exclusions.
+  const { files } = JSON.parse(await readFile(path.join(ROOT, "package.json"), "utf8"));
+  const ignore = ["node_modules", ".*"];
+  for (const file of await glob(["package.json", "LICENSE", ...files], { cwd: ROOT, dot: true, ignore })) {
+    await cp(path.join(ROOT, file), path.join(staging, file));
+  }
+  await writeFile(
+    path.join(staging, "README.md"),
+    forDetailsPage(await readFile(path.join(ROOT, "README.md"), "utf8")),
+  );
   await createVSIX({
     cwd: staging,
     packagePath: output,
@@ -35,7 +34,6 @@ try {
     allowUnusedFilesPattern: true,
     allowMissingRepository: true,
     rewriteRelativeLinks: false,
-    skipLicense: true,
   });
 } finally {
   await rm(staging, { recursive: true, force: true });
