@@ -2,6 +2,7 @@ import type { FileCoverage } from "../../protocol/coverage";
 import type { Count, Finding, Replayed } from "../../protocol/findings";
 import type { DebugLaunch } from "../../protocol/overview";
 import type { RunContext } from "../../run/context";
+import type { ExportedFuzzer, FuzzerOrder } from "../export/exported-fuzzer";
 
 /** A function in the user's code, or a line in one. `file` is relative to the workspace. */
 export interface Site {
@@ -149,6 +150,8 @@ export interface Subject {
   reproducer(found: Reproduction, folder: string): Promise<Record<string, string>>;
   /** Builds a saved finding's harness against today's source, and runs its input. */
   replay(folder: string, finding: Finding): Promise<Replayed>;
+  /** What OSS-Fuzz's images need to build a harness. Throws a UserError that says why they could not. */
+  export?(order: FuzzerOrder): Promise<ExportedFuzzer>;
   /** Builds the same for a native debugger. */
   debug?(folder: string, finding: Finding): Promise<DebugLaunch>;
 }
