@@ -9,6 +9,7 @@ import { createHost } from "./host";
 import { registerStatusBar } from "./status-bar";
 import { TaskBoard } from "./task-board";
 import { registerTasksView } from "./tasks-view";
+import { registerWalkthrough } from "./walkthrough";
 
 const SESSION_KEY = "faultline.session";
 
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerEditDiffs(engine),
     registerTasksView(board, conversation),
     registerStatusBar(board),
+    registerWalkthrough(context),
     registerAgentTools(context, engine),
     registerCommands({ context, engine, conversation, chat }),
   );

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import * as vscode from "vscode";
 import type { ToolchainReport } from "../protocol/toolchain";
 import type { Engine } from "./engine";
+import { tick } from "./walkthrough";
 
 const INSTALL = "Install";
 
@@ -50,6 +51,7 @@ async function installInTerminal(cliPath: string): Promise<void> {
 /** Shows which tools work, and installs the missing ones if the user agrees to the commands that it would run. */
 export async function checkToolchain(engine: Engine, cliPath: string): Promise<void> {
   const report = await check(engine);
+  if (report.ok) void tick("tools");
   if (report.ok && report.plan.length === 0) {
     const detail = describeChecks(report).join("\n\n");
     void vscode.window.showInformationMessage("Faultline has all the tools it needs.", { modal: true, detail });

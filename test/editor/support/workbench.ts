@@ -16,9 +16,10 @@ export class Workbench {
     this.tasks = page.getByRole("tree", { name: "Tasks" });
   }
 
-  static async open(server: CodeServer, folder: string): Promise<Workbench> {
+  /** With no folder, an empty window. */
+  static async open(server: CodeServer, folder?: string): Promise<Workbench> {
     const workbench = new Workbench(await server.newPage());
-    await workbench.page.goto(`${server.url}?folder=${encodeURIComponent(folder)}`);
+    await workbench.page.goto(`${server.url}?${folder ? `folder=${encodeURIComponent(folder)}` : "ew=true"}`);
     await workbench.ready();
     return workbench;
   }
