@@ -1,16 +1,14 @@
 import type { Mode, SessionEvent } from "../protocol/events";
 import type { FuzzRequest } from "../protocol/fuzz";
-import type { FuzzResult, VerifyResult } from "../protocol/results";
+import type { FuzzCampaignResult, FuzzResult, VerifyResult } from "../protocol/results";
 import type { ModelConfig } from "../protocol/settings";
 import type { Toolbox } from "../protocol/toolbox";
 import type { VerifyRequest } from "../protocol/verify";
+import type { CampaignApi } from "./campaigns";
 import type { ChatApi } from "./chat";
 import type { CleanApi } from "./clean";
-<<<<<<< Updated upstream
 import type { ExportApi } from "./export";
-=======
 import type { FindingActionsApi } from "./finding-actions";
->>>>>>> Stashed changes
 import type { GradeApi } from "./grade";
 import type { IndexApi } from "./index-workspace";
 import type { ReplayApi } from "./replay";
@@ -41,20 +39,15 @@ export interface ResumableRun {
  * A session runs one thing at a time; further runs in it wait their turn.
  */
 export interface App
-  extends ChatApi,
+  extends CampaignApi,
+    ChatApi,
     CleanApi,
-<<<<<<< Updated upstream
     ExportApi,
-    GradeApi,
-    IndexApi,
-    ReplayApi,
-=======
     FindingActionsApi,
     GradeApi,
     IndexApi,
     ReplayApi,
     RtlTestsApi,
->>>>>>> Stashed changes
     SessionsApi,
     WaiveApi,
     WaveformsApi {
@@ -67,7 +60,7 @@ export interface App
 
   /** Runs that were stopped, killed or left waiting, newest first. */
   resumableRuns(): Promise<ResumableRun[]>;
-  resume(runId: string): Promise<FuzzResult | VerifyResult>;
+  resume(runId: string): Promise<FuzzResult | VerifyResult | FuzzCampaignResult>;
   /** Stops one session's runs, or all. Resolves once their processes have ended. */
   stop(sessionId?: string): Promise<void>;
 

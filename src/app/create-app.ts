@@ -10,13 +10,11 @@ import { SessionStore } from "../session/store";
 import { homeFolder } from "../workspace/locations";
 import { Workspace } from "../workspace/workspace";
 import type { App } from "./api";
+import { campaignApi, resumeCampaign } from "./campaigns";
 import { chatApi } from "./chat";
 import { cleanApi } from "./clean";
-<<<<<<< Updated upstream
 import { exportApi } from "./export";
-=======
 import { findingActionsApi } from "./finding-actions";
->>>>>>> Stashed changes
 import { gradeApi } from "./grade";
 import { indexApi } from "./index-workspace";
 import { resumeRun, resumeVerify, startFuzz, startVerify } from "./jobs";
@@ -49,13 +47,11 @@ export function createApp(host: Host): App {
     },
     fuzz: (request, options = {}) => startFuzz(services, request, options),
     verify: (request, options = {}) => (options.resume ? resumeVerify : startVerify)(services, request, options),
+    ...campaignApi(services),
     ...chat,
     ...cleanApi(services),
-<<<<<<< Updated upstream
     ...exportApi(services),
-=======
     ...findingActionsApi(services),
->>>>>>> Stashed changes
     ...gradeApi(services),
     ...indexApi(services),
     ...replayApi(services),
@@ -73,7 +69,7 @@ export function createApp(host: Host): App {
         startedAt,
       }));
     },
-    resume: (runId) => resumeRun(services, runId),
+    resume: async (runId) => (await resumeCampaign(services, runId)) ?? resumeRun(services, runId),
     stop: (sessionId) => queue.stop(sessionId),
     async targets(file, mode) {
       const kinds = mode === "fuzz" ? ["function", "method"] : ["module"];
