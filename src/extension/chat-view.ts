@@ -14,6 +14,7 @@ import { openEditDiff } from "./edit-diff";
 import type { Engine } from "./engine";
 import { chosenModel } from "./model-settings";
 import { openLocation } from "./open-location";
+import { openWaveform } from "./open-waveform";
 import { Outbox } from "./outbox";
 import { PageChannel } from "./page-channel";
 import { plainMessage } from "./plain-text";
@@ -130,7 +131,7 @@ export class ChatView implements vscode.WebviewViewProvider {
       case "open":
         return openLocation(message.path, message.line);
       case "openWaveform":
-        return openLocation(message.path);
+        return openWaveform(this.engine, message.path);
       case "toolOutput":
         return this.post({ ...message, result: await this.toolOutput(message.childSessionId) });
       case "command":

@@ -83,10 +83,25 @@ describe("the stage graph", () => {
 
   it("passes a rejection to the model, and closes the stage on approval", async () => {
     const { asked, host } = reviewer({ answer: "rejected", comment: "Mention reset." }, { answer: "approved" });
-    const { model, result } = await project(REVIEWED).verify([reply(complete), FIRST, reply(complete)], { host });
+    const { model, result, run } = await project(REVIEWED).verify([reply(complete), FIRST, reply(complete)], { host });
 
     expect(asked).toMatchObject(Array(2).fill({ kind: "review", detail: expect.stringContaining(`${OUT}/a.md`) }));
     expect(resultsIn(model, 2).at(-1)).toContain("Mention reset.");
+    const cards = run.parts().filter(({ view }) => view?.kind === "review");
+    expect(asked.map(({ card }) => card?.partId)).toEqual(cards.map(({ id }) => id));
+    expect(cards.map(({ view }) => view)).toMatchObject([
+      { decision: "rejected", comment: "Mention reset.", files: [`${OUT}/a.md`] },
+      { decision: "approved" },
+    ]);
+    const verdicts = run.events.flatMap((event) =>
+      event.type === "part" && event.part.view?.kind === "stages" ? event.part.view.verdicts : [],
+    );
+    expect([...new Set(verdicts.map(({ passed, text }) => `${passed}: ${text}`))]).toEqual([
+      `false: Write the stage's output files. These are missing or empty: ${OUT}/a.md`,
+      "true: Its checks pass, and it needs approval.",
+      "false: It was rejected: Mention reset.",
+      "true: Its checks pass, and it was approved.",
+    ]);
     expect(result.outcome).toBe("clean");
   });
 

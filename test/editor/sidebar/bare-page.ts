@@ -4,7 +4,7 @@ import path from "node:path";
 import { chromium, type Page } from "playwright-core";
 import { ensureBrowser, ensureCodeServer } from "../../../scripts/editor-tools.mjs";
 import { chatPage } from "../../../src/extension/chat-page";
-import { emptyState, toSnapshot } from "../../../src/protocol/session-state";
+import { emptyState, type SessionSnapshot, toSnapshot } from "../../../src/protocol/session-state";
 import type { HostMessageBody, PageMessage } from "../../../src/protocol/webview";
 import { PATIENCE_MS, ROOT } from "../support/code-server";
 import { THEME_FILE, type Theme, type ThemeValues } from "./themes";
@@ -86,14 +86,19 @@ export class BarePage {
     );
   }
 
+  /** Opens a stored session, or none. */
+  load(stored: Partial<SessionSnapshot> | undefined, model?: string): Promise<void> {
+    const info = { id: "s", title: "", project: { name: "", root: "" }, createdAt: 0, updatedAt: 0 };
+    return this.post(
+      { type: "snapshot", session: stored && { ...toSnapshot(info, emptyState()), ...stored } },
+      { type: "setup", setup: { model, resumable: false } },
+    );
+  }
+
   /** Starts a session and sends it these events. With none, there is no session. */
   async show(events: readonly HostMessageBody[], model?: string): Promise<void> {
     const start = events.find((event) => event.type === "start");
-    const info = { id: "s", title: start?.title ?? "", project: { name: "", root: "" }, createdAt: 0, updatedAt: 0 };
-    await this.post(
-      { type: "snapshot", session: events.length > 0 ? toSnapshot(info, emptyState()) : undefined },
-      { type: "setup", setup: { model, resumable: false } },
-    );
+    await this.load(start && { title: start.title }, model);
     await this.post(...events);
   }
 }
