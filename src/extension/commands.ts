@@ -1,33 +1,29 @@
 import * as vscode from "vscode";
+import type { ResumableRun } from "../app/api";
 import { describeClean } from "../protocol/containment";
-import { fixCommand } from "../protocol/slash-commands";
 import { requireSelection } from "./active-selection";
-import type { ChatView } from "./chat-view";
 import { checkToolchain } from "./check-toolchain";
-import type { Conversation } from "./conversation";
-import type { Engine } from "./engine";
+import type { Command, Services } from "./command";
+import { FINDING_COMMANDS } from "./finding-commands";
 import { pickGradeRequest } from "./grade";
 import { browseHistory } from "./history";
-import { pickFinding } from "./pick-finding";
 import { pickRunToResume } from "./pick-session";
 import { pickTarget } from "./pick-target";
 import { plainMessage } from "./plain-text";
 import { reportError } from "./report-error";
+import { RESULT_COMMANDS } from "./result-commands";
 import { selectModel } from "./select-model";
+import { TaskRow } from "./tasks-view";
 import { prepareToRun } from "./workspace-guards";
 
-interface Services {
-  context: vscode.ExtensionContext;
-  engine: Engine;
-  conversation: Conversation;
-  chat: ChatView;
-}
-
-type Command = (services: Services, ...args: unknown[]) => Thenable<unknown>;
-
-/** A menu passes the file that was clicked, and the Explorer's also passes the list of selected files. */
+/** A menu passes the file that was clicked. The Explorer's also passes the selected files, and a CodeLens its line. */
 function clickOf([first, second]: unknown[]) {
-  return { uri: first instanceof vscode.Uri ? first : undefined, inExplorer: Array.isArray(second) };
+  const line = (second as { line?: unknown } | undefined)?.line;
+  return {
+    uri: first instanceof vscode.Uri ? first : undefined,
+    inExplorer: Array.isArray(second),
+    line: typeof line === "number" ? line : undefined,
+  };
 }
 
 async function fuzzFunction({ engine, conversation, chat }: Services, ...args: unknown[]) {
@@ -59,13 +55,6 @@ async function askAboutSelection({ chat }: Services) {
   await chat.compose({ selection: requireSelection() });
 }
 
-async function fixFinding({ engine, chat }: Services, given?: unknown) {
-  const dir = typeof given === "string" ? given : await pickFinding(await engine.app());
-  if (!dir) return;
-  await chat.reveal();
-  chat.send({ text: fixCommand(dir) });
-}
-
 async function undoTurn({ chat, conversation }: Services) {
   await conversation.restore();
   await chat.reveal();
@@ -85,12 +74,13 @@ async function history({ engine, conversation, chat }: Services, sessionId?: unk
   await conversation.refreshResumable();
 }
 
-async function resume({ conversation, chat }: Services) {
+async function resume({ conversation, chat }: Services, chosen?: ResumableRun) {
   await prepareToRun();
   await conversation.refreshResumable();
-  const run = await pickRunToResume(conversation.resumableRuns, conversation.id);
+  const run = chosen ?? (await pickRunToResume(conversation.resumableRuns, conversation.id));
   if (!run) return undefined;
-  await conversation.show(run.sessionId);
+  // A run outlives its session, and then goes on in a new one.
+  await conversation.show(run.sessionId).catch(() => undefined);
   await chat.reveal();
   return conversation.run((app) => app.resume(run.id));
 }
@@ -100,12 +90,18 @@ const COMMANDS: Record<string, Command> = {
   verifyModule,
   gradeTestbench,
   askAboutSelection,
-  fixFinding,
+  ...FINDING_COMMANDS,
+  ...RESULT_COMMANDS,
   undoTurn,
   newChat,
   history,
-  resume,
-  stop: async ({ engine }) => (await engine.app()).stop(),
+  resume: (services) => resume(services),
+  async stop({ engine, board }) {
+    for (const { cancel } of board.queued) cancel();
+    await (await engine.app()).stop();
+  },
+  resumeTask: (services, row) => resume(services, row instanceof TaskRow ? row.resumes : undefined),
+  stopTask: async (_services, row) => row instanceof TaskRow && row.stop?.(),
   selectModel: async ({ engine, context }) => selectModel(await engine.app(), context.secrets),
   clean: async ({ engine }) => {
     const text = describeClean(await (await engine.app()).clean()).join(" ");

@@ -1,18 +1,11 @@
-import path from "node:path";
 import * as vscode from "vscode";
 import type { App, Target } from "../app/api";
 import { UserError } from "../protocol/errors";
 import { plainLabel } from "./plain-text";
+import { modeOf, SOURCE_KINDS, type TargetMode } from "./source-kinds";
 
 const MAX_FILES = 5000;
 const NOT_SOURCES = "**/{.faultline,.git,node_modules}/**";
-
-/** The menus in package.json name the same extensions. */
-const MODES = {
-  fuzz: { extensions: ["c", "h", "cc", "cpp", "cxx", "hh", "hpp"], files: "C or C++", noun: "function" },
-  verify: { extensions: ["v", "sv"], files: "Verilog or SystemVerilog", noun: "module" },
-};
-type TargetMode = keyof typeof MODES;
 
 export interface PickedTarget {
   file: string;
@@ -23,14 +16,14 @@ export interface PickedTarget {
 }
 
 function suits(mode: TargetMode, uri: vscode.Uri): boolean {
-  return uri.scheme === "file" && MODES[mode].extensions.includes(path.extname(uri.path).slice(1).toLowerCase());
+  return uri.scheme === "file" && modeOf(uri.path) === mode;
 }
 
 async function pickFile(mode: TargetMode): Promise<vscode.Uri | undefined> {
   const active = vscode.window.activeTextEditor?.document.uri;
   if (active && suits(mode, active)) return active;
 
-  const { extensions, files } = MODES[mode];
+  const { extensions, files } = SOURCE_KINDS[mode];
   const found = await vscode.workspace.findFiles(`**/*.{${extensions.join(",")}}`, NOT_SOURCES, MAX_FILES);
   if (found.length === 0) throw new UserError(`This workspace has no ${files} file to ${mode}. Open one that has.`);
   const items = found
@@ -39,17 +32,17 @@ async function pickFile(mode: TargetMode): Promise<vscode.Uri | undefined> {
   return (await vscode.window.showQuickPick(items, { placeHolder: `Choose a file to ${mode}` }))?.uri;
 }
 
-/** The innermost target that holds the cursor. */
-function underCursor(uri: vscode.Uri, targets: Target[]): Target | undefined {
+/** The innermost target that holds the line of a CodeLens, or else the cursor. */
+function underCursor(uri: vscode.Uri, targets: Target[], lensLine: number | undefined): Target | undefined {
   const editor = vscode.window.activeTextEditor;
-  if (editor?.document.uri.toString() !== uri.toString()) return undefined;
-  const cursor = editor.selection.start.line + 1;
+  const isActive = editor?.document.uri.toString() === uri.toString();
+  const cursor = lensLine ?? (isActive ? editor.selection.start.line + 1 : 0);
   return targets.findLast(({ line, endLine }) => line <= cursor && cursor <= endLine);
 }
 
 async function pickFromList(mode: TargetMode, targets: Target[]): Promise<Target | undefined> {
   const items = targets.map((target) => ({ label: target.name, description: `line ${target.line}`, target }));
-  const placeHolder = `Choose a ${MODES[mode].noun} to ${mode}`;
+  const placeHolder = `Choose a ${SOURCE_KINDS[mode].noun} to ${mode}`;
   return (await vscode.window.showQuickPick(items, { placeHolder }))?.target;
 }
 
@@ -60,7 +53,7 @@ async function pickFromList(mode: TargetMode, targets: Target[]): Promise<Target
 export async function pickTarget(
   app: App,
   mode: TargetMode,
-  click: { uri: vscode.Uri | undefined; inExplorer: boolean },
+  click: { uri: vscode.Uri | undefined; inExplorer: boolean; line?: number | undefined },
 ): Promise<PickedTarget | undefined> {
   const uri = click.uri ?? (await pickFile(mode));
   if (!uri) return undefined;
@@ -68,6 +61,7 @@ export async function pickTarget(
   const targets = await app.targets(file, mode);
   if (targets.length <= (click.inExplorer ? 1 : 0)) return { file, target: targets[0], uniqueName: true };
 
-  const target = (click.inExplorer ? undefined : underCursor(uri, targets)) ?? (await pickFromList(mode, targets));
+  const target =
+    (click.inExplorer ? undefined : underCursor(uri, targets, click.line)) ?? (await pickFromList(mode, targets));
   return target && { file, target, uniqueName: targets.filter(({ name }) => name === target.name).length === 1 };
 }
