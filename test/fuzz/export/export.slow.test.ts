@@ -1,0 +1,100 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { runExport } from "../../../src/fuzz/export/run";
+import { languageOf } from "../../../src/fuzz/languages";
+import { faultline } from "../../support/cli";
+import { tempCopy, tempFolder } from "../../support/temp-workspace";
+import { testRun } from "../../support/test-run";
+import { debianSource } from "../../support/third-party";
+import { buildUnderContract, filesUnder } from "./contract";
+
+/** Leaves the harness that a fuzz run would, without the fuzzing. */
+async function writeHarness(root: string, file: string, name: string): Promise<void> {
+  const run = testRun(root);
+  await run.workspace.prepareStateFolder();
+  const subject = await languageOf(file).open(run, path.join(root, file), name);
+  const harness = path.join(root, ".faultline/harnesses", file, subject.slug + subject.extension);
+  mkdirSync(path.dirname(harness), { recursive: true });
+  writeFileSync(harness, (await subject.prototype()).source);
+}
+
+test("md4c, exported for ClusterFuzzLite, builds elsewhere and finds its overflow", async () => {
+  const root = tempCopy(await debianSource("md4c", { patched: false }));
+  await writeHarness(root, "src/md4c-html.c", "md_html");
+  const { exitCode, stdout, stderr } = await faultline(root, ["export"]);
+  expect(exitCode, stderr).toBe(0);
+  expect(stdout).toMatch(/md_html_fuzzer: md_html in src\/md4c-html\.c, with \d+ seeds[\s\S]*image was not built/);
+  expect(parse(readFileSync(path.join(root, ".clusterfuzzlite/project.yaml"), "utf8")).language).toBe("c++");
+
+  const { out, run } = await buildUnderContract(root, ".clusterfuzzlite");
+  expect(readdirSync(out)).toEqual(["", ".dict", ".options", "_seed_corpus.zip"].map((end) => `md_html_fuzzer${end}`));
+  const corpus = tempFolder();
+  await execa("python3", ["-m", "zipfile", "-e", path.join(out, "md_html_fuzzer_seed_corpus.zip"), corpus]);
+  expect(readdirSync(corpus).length).toBeGreaterThan(20);
+  const fuzzed = await run("md_html_fuzzer", "-dict=md_html_fuzzer.dict", "-max_total_time=240", corpus);
+  expect(fuzzed.stderr).toMatch(/AddressSanitizer: heap-buffer-overflow[\s\S]*md4c\.c:\d+/);
+});
+
+const MESSY = {
+  ".gitignore": "*.zip\nbuild/\nconfig.h\n",
+  "lib/config.h.in": '#define VERSION "@VERSION@"\n#undef HAVE_STDLIB_H\n',
+  "build/table.h": "static const char table[4] = {1, 2, 3, 4};\n",
+  "lib/it's $here.c": `#include <stdio.h>
+#include <stdlib.h>
+#include "config.h"
+#include "table.h"
+void board_reset(void);
+static int read_header(FILE *file) {
+  char *kept = malloc(8);
+  int first = fgetc(file);
+  if (first == 'r') board_reset();
+  if (first == 'x') exit(1);
+  free(kept);
+  return first == '!' ? table[fgetc(file)] : 0;
+}
+`,
+  "wire.hpp": "#include <string>\nnamespace wire {\nstruct Reader {\n  int parse(const std::string &text);\n};\n}\n",
+  "wire.cpp": Buffer.from(
+    '\ufeff#include "wire.hpp"\nextern "C" int depth(int);\nint wire::Reader::parse(const std::string &text) {\n  return text == "deep" ? depth(text.at(9)) : 0;\n}\n',
+    "utf16le",
+  ),
+  "depth.c": "int depth(int level) { return level; }\n",
+  ".faultline/harnesses/gone.c/old.c": "",
+};
+
+test("generated headers, a static function, stubs, exit, files and C++ all reach OSS-Fuzz", async () => {
+  const root = tempFolder(MESSY);
+  await writeHarness(root, "lib/it's $here.c", "read_header");
+  await writeHarness(root, "wire.cpp", "wire::Reader::parse");
+  const request = { format: "oss-fuzz", repo: "https://me:token@example.com/me/Messy.git", out: "oss" } as const;
+  const report = await runExport(testRun(root), request);
+  expect(report).toMatchObject({
+    fuzzers: [
+      {
+        name: "read_header_fuzzer",
+        notes: [expect.stringContaining("board_reset"), expect.stringContaining("lib/config.h")],
+      },
+      { name: "wire_Reader_parse_fuzzer" },
+    ],
+    leftOut: [{ harness: ".faultline/harnesses/gone.c/old.c", reason: expect.stringContaining("does not exist") }],
+  });
+  const files = filesUnder(path.join(root, "oss"));
+  expect(files.Dockerfile).toContain(" https://example.com/me/Messy.git $SRC/Messy\n");
+  expect(Object.values(files).join()).not.toMatch(/faultline test-|token/);
+  // What is exported must not be taken for the project's own code.
+  await runExport(testRun(root), request);
+  expect(filesUnder(path.join(root, "oss"))).toEqual(files);
+
+  const { out, run } = await buildUnderContract(root, "oss");
+  const inputs = tempFolder({ reset: "r", exit: "x", overflow: "!\x05", deep: "deep" });
+  const on = (fuzzer: string, ...names: string[]) => run(fuzzer, ...names.map((name) => path.join(inputs, name)));
+  const built = readdirSync(out);
+  expect((await on("read_header_fuzzer", "reset", "exit", "deep")).exitCode).toBe(0);
+  expect((await on("read_header_fuzzer", "overflow")).stderr).toContain("global-buffer-overflow");
+  expect((await on("wire_Reader_parse_fuzzer", "reset")).exitCode).toBe(0);
+  expect((await on("wire_Reader_parse_fuzzer", "deep")).stderr).toContain("std::out_of_range");
+  expect(readdirSync(out)).toEqual(built);
+});
