@@ -4,15 +4,19 @@ import path from "node:path";
 import { UserError } from "../protocol/errors";
 import type { Replayed, ReplayReport } from "../protocol/findings";
 import { escapeMarkdown } from "../protocol/markdown";
+import type { ReplayAllReport } from "../protocol/replay";
 import type { RunFacts } from "../protocol/results";
 import type { RunContext } from "../run/context";
 import { noteReplay } from "../run/finding-state";
 import { readFinding, type SavedFinding } from "../run/findings";
+import { replayAll } from "./replay-all";
 import { type RunOptions, type Services, startRun } from "./runner";
 
 export interface ReplayApi {
   /** Runs a saved finding's input or test on today's source. Rejects if that cannot tell whether the bug is fixed. */
   replay(dir: string, options?: RunOptions): Promise<ReplayReport & RunFacts>;
+  /** The same for every saved finding. One that cannot be judged is among the results. */
+  replayAll(options?: RunOptions): Promise<ReplayAllReport & RunFacts>;
 }
 
 async function replayIn(run: RunContext, saved: SavedFinding): Promise<Replayed> {
@@ -63,6 +67,11 @@ export function replayApi(services: Services): ReplayApi {
           return { ...report, outcome } as const;
         },
       });
+    },
+    replayAll(options = {}) {
+      const title = "Replay every finding";
+      const work = (run: RunContext) => replayAll(run, replayFinding);
+      return startRun(services, { ...options, mode: "fuzz", title, userText: title, byRule: true, work });
     },
   };
 }

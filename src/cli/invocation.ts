@@ -6,6 +6,9 @@ import { EXIT } from "./exit-codes";
 import type { CommonOptions } from "./options";
 import { plainText, printable } from "./printable";
 import { progressPrinter } from "./progress";
+import type { Account } from "./reports/account";
+import { findingsAccount } from "./reports/checks";
+import { type ReportOptions, writeReports, writeUnfinished } from "./reports/files";
 import { describeFinding } from "./summaries";
 import { terminalHost } from "./terminal-host";
 
@@ -17,6 +20,8 @@ export interface Conclusion {
   text?: string;
   /** Why it failed, for stderr. */
   complaint?: string | undefined;
+  /** What `--sarif` and `--junit` tell. By default, the run's findings. */
+  account?: Account;
 }
 
 export type Action = (app: App, signal: AbortSignal) => Promise<Conclusion>;
@@ -68,13 +73,29 @@ export function cancelOnSignals(): AbortSignal {
   return controller.signal;
 }
 
+/** A report that cannot be written fails the command, though a confirmed bug still outranks that. */
+function withReports(options: ReportOptions, conclusion: Conclusion, evidence: Evidence): Conclusion {
+  const { exitCode, complaint, account = findingsAccount([...evidence.findings.values()]) } = conclusion;
+  try {
+    writeReports(options, { ...account, exitCode, complaint, seconds: process.uptime() });
+    return conclusion;
+  } catch (error) {
+    return {
+      ...conclusion,
+      exitCode: exitCode === EXIT.clean || exitCode === EXIT.inconclusive ? EXIT.error : exitCode,
+      complaint: [...new Set([complaint, messageOf(error)])].filter(Boolean).join("\n"),
+    };
+  }
+}
+
 /** Runs one command: progress on stderr, the result on stdout, and the exit code. */
-export async function invoke(options: CommonOptions, action: Action): Promise<void> {
+export async function invoke(options: CommonOptions & ReportOptions, action: Action): Promise<void> {
   const signal = cancelOnSignals();
   const evidence = new Evidence();
   let app: App | undefined;
   let conclusion: Conclusion;
   try {
+    writeUnfinished(options, "Faultline was killed before it finished, or is still running.");
     app = createApp(terminalHost(options));
     signal.addEventListener("abort", () => void app?.stop());
     evidence.watch(app);
@@ -85,6 +106,7 @@ export async function invoke(options: CommonOptions, action: Action): Promise<vo
     conclusion = failure(error, evidence);
   }
   await app?.dispose();
+  conclusion = withReports(options, conclusion, evidence);
 
   const { result, complaint, text = evidence.describe() } = conclusion;
   if (options.json) toStdout(`${JSON.stringify(result, null, options.events ? undefined : 2)}\n`);

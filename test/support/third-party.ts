@@ -49,6 +49,18 @@ export function pypiPackage(name: string, version: string): Promise<string> {
   });
 }
 
+/** The source release of a package on PyPI, which unlike a wheel holds its tests and their data. */
+export function pypiSource(name: string, version: string): Promise<string> {
+  return downloadOnce(`pypi-source-${name}-${version}`, async (scratch, destination) => {
+    const options = ["--no-deps", `--no-binary=${name}`, "--dest", scratch];
+    await execa("python3", ["-m", "pip", "download", ...options, `${name}==${version}`]);
+    await mkdir(destination);
+    await execa("tar", ["-xzf", `${name}-${version}.tar.gz`, "-C", destination, "--strip-components=1"], {
+      cwd: scratch,
+    });
+  });
+}
+
 /** A package from npm, unpacked as in `node_modules/NAME` and without its dependencies. None of its scripts run. */
 export function npmPackage(name: string, version: string): Promise<string> {
   return downloadOnce(`npm-${name.replace("/", "-")}-${version}`, async (scratch, destination) => {

@@ -3,6 +3,7 @@ import type { GradeRequest } from "../../protocol/grade";
 import { EXIT } from "../exit-codes";
 import { invoke } from "../invocation";
 import { assignments, type CommonOptions, wholeNumber } from "../options";
+import { gradeAccount } from "../reports/checks";
 
 type GradeOptions = CommonOptions & Omit<GradeRequest, "source" | "params"> & { param?: Record<string, string> };
 
@@ -29,7 +30,7 @@ export function addGrade(program: Command): Command {
         const { tests, top, param: params, gate, maxMutants, seed } = options;
         const result = await app.grade({ source, tests, top, params, gate, maxMutants, seed });
         const belowGate = result.mutation.total === 0 ? EXIT.inconclusive : EXIT.bug;
-        return { exitCode: result.passed ? EXIT.clean : belowGate, result };
+        return { exitCode: result.passed ? EXIT.clean : belowGate, result, account: gradeAccount(result) };
       }),
     );
 }

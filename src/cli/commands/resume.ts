@@ -4,6 +4,7 @@ import { UserError } from "../../protocol/errors";
 import { EXIT } from "../exit-codes";
 import { invoke } from "../invocation";
 import type { CommonOptions } from "../options";
+import { runAccount } from "../reports/checks";
 
 const NOTHING = "There is no unfinished run in this folder.";
 
@@ -29,7 +30,7 @@ export function addResume(program: Command): Command {
         const runs = await app.resumableRuns();
         if (options.list) return { exitCode: EXIT.clean, result: { runs }, text: describeRuns(runs) || NOTHING };
         const result = await app.resume(choose(runs, id).id);
-        return { exitCode: EXIT[result.outcome], result };
+        return { exitCode: EXIT[result.outcome], result, account: runAccount(result) };
       }),
     );
 }
