@@ -19,11 +19,13 @@ from bench.simulators import SIMULATORS, default_simulator
 from bench.sources import BuildError
 
 _SIMULATION = pytest.StashKey[Simulation]()
+_BUILD_ERROR = pytest.StashKey[BuildError]()
 _HITS = pytest.StashKey[dict[str, int]]()
 
 _results: dict[str, dict[str, Any]] = {}
 _errors: list[str] = []
 _checkpoints: list[str] = []
+_build_errors: set[str] = set()
 
 
 class SimulationError(AssertionError):
@@ -39,12 +41,18 @@ class SimulationError(AssertionError):
 
 def simulation_for(config: pytest.Config) -> Simulation:
     """The session's simulation, built on first use."""
+    if _BUILD_ERROR in config.stash:
+        raise config.stash[_BUILD_ERROR]
     if _SIMULATION not in config.stash:
         simulator = config.option.simulator or default_simulator()
         try:
             program = SIMULATORS[simulator].build(config.option.build_dir.resolve())
         except BuildError as error:
-            pytest.exit(str(error), pytest.ExitCode.INTERNAL_ERROR)
+            if not _is_worker(config):
+                pytest.exit(str(error), pytest.ExitCode.INTERNAL_ERROR)
+            # pytest-xdist would take an exit for a crash, and lose the message.
+            config.stash[_BUILD_ERROR] = error
+            raise
         config.stash[_SIMULATION] = Simulation(
             program=program,
             results=_results_folder(config),
@@ -56,8 +64,14 @@ def simulation_for(config: pytest.Config) -> Simulation:
     return config.stash[_SIMULATION]
 
 
+def _is_worker(config: pytest.Config) -> bool:
+    """Under pytest-xdist, workers run the tests and send their reports to the first process."""
+    return hasattr(config, "workerinput")
+
+
 def _results_folder(config: pytest.Config) -> Path:
     if config.option.results_dir:
+        config.option.results_dir.mkdir(parents=True, exist_ok=True)
         return Path(config.option.results_dir).resolve()
     if config.option.waves:
         return Path(tempfile.mkdtemp(prefix="waves-", dir=config.option.build_dir)).resolve()
@@ -120,6 +134,7 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, obj: object) -> list[
     return [CocotbItem.from_parent(collector, name=test.name, test=test) for test in own]
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection() -> None:
     """Report a broken coverage model once, instead of in every test."""
     try:
@@ -141,7 +156,7 @@ def pytest_collectreport(report: pytest.CollectReport) -> None:
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    """Note each test's result."""
+    """Attach each test's result to its report, which may travel to another process."""
     report = yield
     if report.passed and report.when != "call":
         return report
@@ -152,21 +167,41 @@ def pytest_runtest_makereport(
         "checkpoints": item.stash.get(_HITS, {}),
     }
     error = call.excinfo.value if call.excinfo else None
-    if report.failed and isinstance(error, SimulationError):
+    if isinstance(error, BuildError):
+        report.longrepr = result["build_error"] = str(error)
+    elif report.failed and isinstance(error, SimulationError):
         report.longrepr = str(error)
         result["failure"] = asdict(error.failure)
     elif report.failed:
         kind = "check" if isinstance(error, AssertionError) else "crash"
         message = _brief_traceback(error) if error else report.longreprtext
         result["failure"] = asdict(Failure(kind, message))
-    _results[result["id"]] = result
+    vars(report)["bench_result"] = json.dumps(result)
     return report
 
 
+def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    """Note each test's result."""
+    result = json.loads(vars(report).get("bench_result", "{}"))
+    if "build_error" in result:
+        _build_errors.add(result["build_error"])
+    elif result:
+        _results[result["id"]] = result
+    elif report.failed:
+        # Only a worker that died leaves a report with no result.
+        _errors.append(report.longreprtext[-MESSAGE_LENGTH:])
+
+
 def pytest_sessionfinish(session: pytest.Session) -> None:
-    """Write report.json."""
+    """Write report.json, and end as one process would on a design that does not build."""
+    if _is_worker(session.config):
+        return
+    if _build_errors:
+        session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
+        _errors.append(min(_build_errors))
     folder = session.config.option.results_dir
     if folder:
+        folder.mkdir(parents=True, exist_ok=True)
         report = {
             "version": 1,
             "tests": list(_results.values()),

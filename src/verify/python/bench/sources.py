@@ -1,5 +1,6 @@
 """What the builds for every simulator share: clean copies of the RTL, and a few kept results."""
 
+import fcntl
 import hashlib
 import shutil
 import subprocess
@@ -49,6 +50,19 @@ def build_once(
     program = cache / f"{kind}-{hashlib.sha256(repr((recipe, files)).encode()).hexdigest()[:16]}"
     if program.exists():
         return program
+    cache.mkdir(parents=True, exist_ok=True)
+    # The workers of pytest-xdist all ask at once. One builds, and the others wait for it.
+    with (cache / f"{kind}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not program.exists():
+            _build(program, files, make)
+            builds = sorted(cache.glob(f"{kind}-*"), key=lambda path: path.stat().st_mtime)
+            for old in builds[:-BUILDS_KEPT]:
+                old.unlink(missing_ok=True)
+    return program
+
+
+def _build(program: Path, files: dict[str, bytes], make: Callable[[Path], Path]) -> None:
     # Make cannot work in a path with spaces, so the build uses copies in a temporary folder.
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
         copies = folder_below(Path(folder), [*files, *DESIGN.sources.include_dirs])
@@ -57,12 +71,6 @@ def build_once(
         for name, data in files.items():
             (copies / name).parent.mkdir(parents=True, exist_ok=True)
             (copies / name).write_bytes(data)
-        built = make(copies)
-        cache.mkdir(parents=True, exist_ok=True)
-        partial = cache / f"partial-{Path(folder).name}"
-        shutil.move(built, partial)
+        partial = program.with_name(f"partial-{Path(folder).name}")
+        shutil.move(make(copies), partial)
         partial.replace(program)
-    builds = sorted(cache.glob(f"{kind}-*"), key=lambda path: path.stat().st_mtime)
-    for old in builds[:-BUILDS_KEPT]:
-        old.unlink(missing_ok=True)
-    return program
