@@ -43,7 +43,7 @@ function glibcOf({ arch, glibc }: NodeProgram) {
   if (!sysroot) return undefined;
   const spec: EnvironmentSpec = {
     name: "glibc",
-    contents: "a newer glibc, for Jazzer.js alone,",
+    contents: "a newer glibc for Jazzer.js",
     packages: [`sysroot_${sysroot.platform}=2.39`, "libstdcxx"],
     programs: [],
   };

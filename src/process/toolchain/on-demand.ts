@@ -30,7 +30,7 @@ async function install<Toolchain>(search: () => Promise<Search<Toolchain>>, aske
     const detail = steps.map((step) => `${step.purpose}:\n${commandLine(step)}`).join("\n\n");
     if ((await host.approve({ kind: "download", title, detail }, signal)).answer !== "approved") break;
 
-    asker.onInstall?.(steps[0]?.purpose ?? "");
+    asker.onInstall?.(recipes.map((recipe) => recipe.steps[0]?.purpose).join(". "));
     const lines: string[] = [];
     if (!(await followRecipes(recipes, { log: (line) => lines.push(line), signal }, machine))) {
       const advice = "Check the network and the registry's settings, then run `faultline doctor --install`.";

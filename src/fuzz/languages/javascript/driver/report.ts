@@ -1,0 +1,79 @@
+/** Says what happened, in the words of interpreted/protocol.ts. */
+import { writeSync } from "node:fs";
+import path from "node:path";
+import type { DriverEvent, Thrown } from "../../interpreted/protocol";
+import { Exit, type Runtime } from "./runtime";
+
+const LONGEST_MESSAGE = 2000;
+const { stringify } = JSON;
+
+export function send(event: DriverEvent): void {
+  print(`@faultline ${stringify(event)}`);
+}
+
+/** `process.stdout` leads nowhere, and would not write while the engine holds the thread. */
+export function print(text: string): void {
+  const line = Buffer.from(`\n${text}\n`);
+  for (let done = 0; done < line.length; ) {
+    try {
+      done += writeSync(1, line, done);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+    }
+  }
+}
+
+/** The frames of the harness, the project and its packages, innermost first. */
+export function framesOf({ loader, files, settings }: Runtime, sites: readonly NodeJS.CallSite[]): Thrown["stack"] {
+  return sites.flatMap((site) => {
+    const { file, line } = loader.placeOf(site);
+    const isOurs =
+      file === __filename || file.startsWith(settings.templates) || path.basename(file) === "faultline.cjs";
+    if (!path.isAbsolute(file) || isOurs) return [];
+    const own = site.getFunctionName();
+    const around = files
+      .findLast((counted) => counted.file === file)
+      ?.units.filter((unit) => unit.entry !== undefined && unit.line <= line && line <= unit.endLine);
+    // Several functions may share a line.
+    const unit = around?.findLast(({ key }) => key === own) ?? around?.at(-1);
+    return { file, line, function: unit?.name ?? own ?? "(anonymous)" };
+  });
+}
+
+export function reportOf({ settings }: Runtime, title: string, stack: Thrown["stack"]): string {
+  const lines = stack.map(
+    (frame) => `    at ${frame.function} (${path.relative(settings.root, frame.file)}:${frame.line})`,
+  );
+  return [title, ...lines].join("\n");
+}
+
+function classesOf(error: unknown): string[] {
+  const prototype = Object(error) === error ? Object.getPrototypeOf(error) : null;
+  return prototype && prototype !== Object.prototype
+    ? [String(prototype.constructor?.name), ...classesOf(prototype)]
+    : [];
+}
+
+function messageOf(error: unknown): string {
+  const text = Object(error) === error ? (error as Error).message : String(error);
+  return typeof text === "string" ? text.slice(0, LONGEST_MESSAGE) : "";
+}
+
+export function describe(runtime: Runtime, error: unknown): Thrown {
+  const sites = runtime.sitesOf(error, { isQuiet: false });
+  const stack = framesOf(runtime, sites);
+  const kind = error instanceof Exit ? "exit" : runtime.kindOf(error);
+  const classes = classesOf(error);
+  const message = messageOf(error);
+  const { code } = Object(error) as { code?: unknown };
+  return {
+    ...{ kind, classes, message, stack },
+    // `assert` is how much JavaScript checks its input, so it too is on purpose.
+    origin: runtime.isDeliberate(error) ? "throw" : "operation",
+    report: reportOf(runtime, `${classes[0] ?? kind}: ${message}`, stack),
+    facts: {
+      code: typeof code === "string" ? code : undefined,
+      isFromNode: sites[0]?.getFileName()?.startsWith("node:"),
+    },
+  };
+}
