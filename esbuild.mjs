@@ -70,6 +70,19 @@ const bundles = {
     plugins: [webOnnx],
   },
   "cli.js": { ...node, entryPoints: ["src/main.ts"], banner: { js: `#!/usr/bin/env node\n${MODULE_URL}` } },
+  // These two run in the sandbox, on the project's own Node, which may be older.
+  "javascript-driver.js": {
+    ...node,
+    target: "node18.19",
+    entryPoints: ["src/fuzz/languages/javascript/driver/main.ts"],
+    banner: { js: MODULE_URL },
+  },
+  "javascript-compiler.js": {
+    ...node,
+    target: "node18.19",
+    entryPoints: ["src/fuzz/languages/javascript/compiler/index.ts"],
+    alias: { typescript: "./src/fuzz/languages/javascript/compiler/typescript.cjs" },
+  },
   "webview.js": {
     ...common,
     entryPoints: ["src/webview/main.tsx"],
