@@ -19,7 +19,7 @@ interface FileCounts {
   functions: Map<string, { line: number; runs: number }>;
 }
 
-function parseLcov(text: string): Map<string, FileCounts> {
+export function parseLcov(text: string): Map<string, FileCounts> {
   const files = new Map<string, FileCounts>();
   let counts: FileCounts | undefined;
   for (const line of text.split("\n")) {

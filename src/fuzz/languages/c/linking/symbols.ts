@@ -29,7 +29,11 @@ async function listSymbols(project: Project, { object }: Unit, flags: readonly s
   const { stdout } = await runTool(project, project.clang.nm, ["--no-sort", ...flags, object], {
     outputLimit: OUTPUT_LIMIT,
   });
-  return [...stdout.matchAll(/^[\da-f ]+ (\w) (.+)$/gm)].map(([, type = "", name = ""]) => ({ type, name }));
+  return parseSymbols(stdout);
+}
+
+export function parseSymbols(listing: string): { type: string; name: string }[] {
+  return [...listing.matchAll(/^[\da-f ]+ (\w) (.+)$/gm)].map(([, type = "", name = ""]) => ({ type, name }));
 }
 
 async function readTable(project: Project, unit: Unit): Promise<SymbolTable> {
