@@ -5,6 +5,7 @@ import { configure } from "./configure";
 import { CPP_HEADERS, CPP_SOURCES } from "./dialect";
 import { describeReference } from "./engine/reference";
 import { fuzzRound } from "./engine/round";
+import { exportFuzzer } from "./export";
 import { describeFunction, parseFile } from "./facts";
 import type { Repair } from "./planner";
 import { openProject } from "./project";
@@ -84,6 +85,7 @@ function subjectOf(target: TargetFunction): Subject {
     reproducer: async (found, folder) =>
       reproducerFiles(project, (await target.fuzzer(found.harness)).executable, found, folder),
     replay: (folder, finding) => replaySaved(target, folder, finding),
+    export: (order) => exportFuzzer(target, order),
   };
 }
 
