@@ -12,6 +12,7 @@ const PYTHON_CHECKERS = {
 };
 
 const SHIPPED_PYTHON_FOLDERS = [
+  "src/fuzz/languages/python/templates",
   "src/process/toolchain/templates",
   "src/verify/python",
   "src/verify/mutation/templates",

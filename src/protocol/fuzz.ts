@@ -42,6 +42,10 @@ const amount = (initial: number, description: string) =>
 
 export const fuzzSettingsSchema = z.object({
   time: z.number().positive().default(60).describe("Seconds of fuzzing for a whole run."),
+  python: z
+    .string()
+    .default("")
+    .describe("The Python interpreter or environment to fuzz with. Empty for the project's own."),
   roundShare: z.number().positive().max(1).default(0.25).describe("The most of that time that one round takes."),
   maxSupervisorCalls: count(50, "A run ends after more supervisor decisions than this."),
   maxErrors: count(5, "A run ends after more nodes than this have thrown."),

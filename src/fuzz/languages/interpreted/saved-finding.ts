@@ -8,12 +8,13 @@ import { assetPath } from "../../../workspace/locations";
 import { fillTemplate } from "../common/template";
 import type { Reproduction } from "../language";
 import { runInputs } from "./driver";
+import type { Thrown } from "./protocol";
 import type { Script } from "./script";
 import { judge, toCrash } from "./verdict";
 
 /** The files, beside `input`, that show the crash without Faultline. */
-export async function reproducerFiles(script: Script, found: Reproduction, folder: string) {
-  const { files, command } = await script.reproducer(found, folder);
+export async function reproducerFiles(script: Script, found: Reproduction, folder: string, thrown?: Thrown) {
+  const { files, command } = await script.reproducer(found, folder, thrown);
   const workspace = shellWords([path.relative(folder, script.run.workspace.root)]);
   const template = assetPath("src/fuzz/languages/interpreted/templates/reproduce.sh");
   return {
@@ -53,8 +54,13 @@ export async function replaySaved(script: Script, folder: string, finding: Findi
       status: "fixed",
       message: `The bug is gone: its input is now refused with ${fault.kind}. ${verdict.reason}`,
     };
-  const { site, kind, message, report } = toCrash(script, fault, input);
+  const { site, callers, kind, message, report } = toCrash(script, fault, input);
   const place = site ? ` at ${site.file}:${site.line}` : "";
   const how = kind === finding.kind ? "still there" : "not fixed. The input now fails in another way";
-  return { status: "present", message: `The bug is ${how}: ${kind}${place}, ${message}.`, details: report };
+  return {
+    status: "present",
+    message: `The bug is ${how}: ${kind}${place}, ${message}.`,
+    details: report,
+    stack: site && [site, ...callers],
+  };
 }

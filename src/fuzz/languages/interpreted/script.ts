@@ -48,5 +48,9 @@ export interface Script extends Pick<Subject, Own> {
    * What reproduces a finding in `folder` without Faultline. `files` go beside `input` and the harness. `command` is shell
    * text, run in the workspace with `$finding` set, which exits 1 while the bug is there, 0 once it is fixed and else 2.
    */
-  reproducer(found: Reproduction, folder: string): Promise<{ files: Record<string, string>; command: string }>;
+  reproducer(
+    found: Reproduction,
+    folder: string,
+    thrown?: Thrown,
+  ): Promise<{ files: Record<string, string>; command: string }>;
 }

@@ -70,7 +70,7 @@ export function subjectOf(script: Script): Subject {
       return thrown ? reach(script, found, thrown, through) : { feasible: false, reason: NOT_AGAIN };
     },
 
-    reproducer: (found, folder) => reproducerFiles(script, found, folder),
+    reproducer: async (found, folder) => reproducerFiles(script, found, folder, await thrownBy(found)),
     replay: (folder, finding) => replaySaved(script, folder, finding),
   };
 }

@@ -1,0 +1,1 @@
+"""Runs harnesses, in the sandbox and under the project's own interpreter."""
