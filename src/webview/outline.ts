@@ -18,12 +18,12 @@ function rankOf({ view, parentId }: Part): number | undefined {
     case "targets":
       return 2;
     case "notice":
-      return 3;
+      return 5;
     case "chart":
     case "graph":
     case "stages":
       // Inside a chat's tool call, a run is only a means.
-      return parentId !== undefined ? undefined : view.kind === "chart" ? 4 : 5;
+      return parentId !== undefined ? undefined : view.kind === "chart" ? 3 : 4;
     case "review":
       return 6;
     default:

@@ -12,6 +12,8 @@ interface Point {
 export interface Curve {
   line: string;
   area: string;
+  /** The upright at which it starts. */
+  start: string;
 }
 
 function draw(runs: readonly Point[][], samples: readonly Sample[], stepped: boolean): Curve[] {
@@ -25,7 +27,11 @@ function draw(runs: readonly Point[][], samples: readonly Sample[], stepped: boo
       stepped ? `H${x(seconds)}V${y(value)}` : `L${x(seconds)} ${y(value)}`,
     );
     const line = `M${x(first.seconds)} ${y(first.value)}${moves.join("")}`;
-    return { line, area: `${line}V${PLOT.height}H${x(first.seconds)}Z` };
+    return {
+      line,
+      area: `${line}V${PLOT.height}H${x(first.seconds)}Z`,
+      start: `M${x(first.seconds)} 0V${PLOT.height}`,
+    };
   });
 }
 

@@ -26,10 +26,11 @@ function Tile({ title, figure, unit, curves, seconds, words, percent }: TileProp
         <>
           <svg viewBox={`0 0 ${PLOT.width} ${PLOT.height}`} preserveAspectRatio="none" role="img" aria-label={words}>
             <title>{words}</title>
-            {curves.map(({ line, area }) => (
+            {curves.map(({ line, area, start }, index) => (
               <g key={line}>
                 <path class="area" d={area} />
                 <path class="line" d={line} />
+                {index > 0 && <path class="rebuilt" d={start} />}
               </g>
             ))}
           </svg>
@@ -45,7 +46,9 @@ function Tile({ title, figure, unit, curves, seconds, words, percent }: TileProp
 
 function describeEdges(samples: readonly Sample[], { edges, build }: Sample): string {
   const reachedAt = samples.find((sample) => sample.edges === edges && sample.build === build)?.seconds ?? 0;
-  return `Coverage over time: ${edges?.toLocaleString("en")} edges, reached after ${duration(reachedAt)}`;
+  const isRebuilt = samples.some((sample) => sample.edges !== undefined && sample.build !== build);
+  const afresh = isRebuilt ? ". A dashed line marks a new build, whose edges are counted afresh." : "";
+  return `Coverage over time: ${edges?.toLocaleString("en")} edges, reached after ${duration(reachedAt)}${afresh}`;
 }
 
 /** Coverage and executions over the time of a fuzz run. */
