@@ -4,6 +4,7 @@ import { searchClang } from "./clang";
 import { commandLine, followRecipes, type InstallOptions, planInstall } from "./install";
 import { checkJavaScript } from "./javascript";
 import { fileNamesNear, findProgram, type Machine, thisMachine } from "./machine";
+import { checkPython } from "./python";
 import { describeProblem, type Needs, type Search } from "./search";
 import { ICARUS_ENVIRONMENT, SIMULATION_ENVIRONMENT, searchSimulation } from "./simulation";
 import { tryClang, trySimulation } from "./trials";
@@ -26,7 +27,10 @@ const CHECKS: Check[] = [
 const LANGUAGE_CHECKS: (Omit<Check, "run"> & {
   files: RegExp;
   run: (machine: Machine, project: string) => Promise<Examined>;
-})[] = [{ id: "javascript", title: "Fuzzing JavaScript and TypeScript", files: /\.[cm]?[jt]s$/, run: checkJavaScript }];
+})[] = [
+  { id: "javascript", title: "Fuzzing JavaScript and TypeScript", files: /\.[cm]?[jt]s$/, run: checkJavaScript },
+  { id: "python", title: "Fuzzing Python", files: /\.py$/, run: checkPython },
+];
 
 function checksFor(project: string | undefined): Check[] {
   if (project === undefined) return CHECKS;
