@@ -11,7 +11,7 @@ export interface CountedFunction extends Site {
   endLine: number;
   /** Each line that has code, with how often it ran. */
   lines: readonly (readonly [line: number, runs: number])[];
-  branches: readonly { line: number; taken: boolean }[];
+  branches: readonly { line: number; taken: boolean; runs?: number }[];
 }
 
 /** The last branch that went only one way before a function's longest stretch of missed lines, or else its first line. */
@@ -53,8 +53,8 @@ function byFile(functions: readonly CountedFunction[]): FileCoverage[] {
     return {
       file,
       lines: [...new Map(own.flatMap(({ lines }) => lines))].sort(([a], [b]) => a - b),
-      branches: own.flatMap(({ branches }) =>
-        branches.map(({ line, taken }): [number, number] => [line, Number(taken)]),
+      branches: [...new Set(own.flatMap(({ branches }) => branches))].map(
+        ({ line, taken, runs = Number(taken) }): [number, number] => [line, runs],
       ),
     };
   });
