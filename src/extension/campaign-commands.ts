@@ -1,15 +1,8 @@
 import * as vscode from "vscode";
-import type { ChatView } from "./chat-view";
-import type { Conversation } from "./conversation";
+import type { Services } from "./command";
 import { prepareToRun } from "./workspace-guards";
 
 const REF_KEY = "faultline.changedSince";
-
-interface Services {
-  context: vscode.ExtensionContext;
-  conversation: Conversation;
-  chat: ChatView;
-}
 
 /** What was clicked in the Explorer. From the palette, the workspace's folder, or the one that the user picks of several. */
 async function placeOf(clicked: unknown): Promise<string | undefined> {

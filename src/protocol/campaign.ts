@@ -65,7 +65,7 @@ export interface FuzzCampaignReport extends Omit<FuzzReport, "target"> {
   targets: FuzzRow[];
 }
 
-/** `tests` is the sum over the modules, and each module is one of the `stages`. */
+/** `tests` and `mutation` are sums over the modules, and each module is one of the `stages`. */
 export interface VerifyCampaignReport extends VerifyReport {
   modules: VerifyRow[];
 }

@@ -4,6 +4,7 @@ import type { FuzzRequest } from "../../protocol/fuzz";
 import { EXIT } from "../exit-codes";
 import { invoke } from "../invocation";
 import { type CommonOptions, MAX_JOBS, positiveNumber, wholeNumber } from "../options";
+import { runAccount } from "../reports/checks";
 
 const MAX_SEED = 2 ** 32 - 1;
 
@@ -35,7 +36,7 @@ export function addFuzz(program: Command): Command {
         const result = await (name || harness !== undefined
           ? app.fuzz({ ...request, function: name, harness })
           : app.fuzzAll({ ...request, changed }));
-        return { exitCode: EXIT[result.outcome], result };
+        return { exitCode: EXIT[result.outcome], result, account: runAccount(result) };
       });
     });
 }

@@ -4,6 +4,7 @@ import { SIMULATOR_CHOICES, type VerifyRequest } from "../../protocol/verify";
 import { EXIT } from "../exit-codes";
 import { invoke } from "../invocation";
 import { assignments, type CommonOptions, MAX_JOBS, wholeNumber } from "../options";
+import { runAccount } from "../reports/checks";
 
 /** The flags that describe one module. */
 const OF_ONE_MODULE = ["top", "spec", "param"];
@@ -69,7 +70,7 @@ export function addVerify(program: Command): Command {
         const result = await (isCampaign
           ? app.verifyAll({ ...request, changed, jobs }, { resume })
           : app.verify({ ...request, top, spec, params }, { resume }));
-        return { exitCode: EXIT[result.outcome], result };
+        return { exitCode: EXIT[result.outcome], result, account: runAccount(result) };
       });
     });
 }

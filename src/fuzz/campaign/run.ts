@@ -65,6 +65,19 @@ function showProgress({ stream }: RunContext, { ledger: { plan }, budget }: Camp
   });
 }
 
+/** Where two functions of a file fail in the same words before any fuzzing, the file is at fault, and the rest would too. */
+function spreadFailure(members: readonly Member[], { site, row: { outcome, explanation } }: Member): void {
+  const inFile = members.filter((member) => member.site.file === site.file);
+  const alike = inFile.filter(
+    ({ standing, row }) => standing.isOver && row.executions === 0 && row.explanation === explanation,
+  );
+  if (alike.length < 2 || inFile.some(({ row }) => row.executions > 0)) return;
+  for (const member of inFile.filter(({ standing }) => standing.slices === 0)) {
+    member.row = { ...member.row, outcome, explanation };
+    member.standing = { ...member.standing, slices: 1, isOver: true };
+  }
+}
+
 async function runSlice(run: RunContext, { ledger, startedAt }: Campaign, slices: Slices, slice: Slice): Promise<void> {
   const { plan } = ledger;
   const member = plan.members[slice.target];
@@ -73,7 +86,7 @@ async function runSlice(run: RunContext, { ledger, startedAt }: Campaign, slices
     row: {
       ...member.row,
       outcome: member.row.outcome === "bug" ? "bug" : "error",
-      explanation: memberFailure(run, error),
+      explanation: memberFailure(run, ledger, error),
     },
     standing: { ...member.standing, slices: member.standing.slices + 1, isOver: true },
   });
@@ -86,7 +99,9 @@ async function runSlice(run: RunContext, { ledger, startedAt }: Campaign, slices
     const { firstExecutionAt, ...result } = await slices.fuzz(member, slice, stream).catch(failed);
     if (firstExecutionAt)
       plan.firstExecutionMs = Math.min(plan.firstExecutionMs ?? Number.POSITIVE_INFINITY, firstExecutionAt - startedAt);
-    return Object.assign(member, result).row;
+    Object.assign(member, result);
+    spreadFailure(plan.members, member);
+    return member.row;
   }).finally(ledger.save);
 }
 
@@ -135,7 +150,10 @@ export async function runFuzzCampaign(run: RunContext, request: FuzzCampaignRequ
   if (members.length > 0) {
     await fuzzAll(run, { request, budget, ledger, startedAt }).finally(() => showFindings(stream, ledger, "all"));
   }
-  refuseCommonFailure(members.map(({ row }) => row));
+  await refuseCommonFailure(
+    ledger,
+    members.map(({ row }) => row),
+  );
   const report = campaignReport(ledger.plan, showFindings(stream, ledger, "all"), isOfChanges);
   // Each target keeps an unconfirmed finding in a folder of its own, though the fault is one.
   for (const { finding } of ledger.sightings) {

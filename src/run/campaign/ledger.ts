@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { findingSchema } from "../../protocol/findings";
@@ -14,7 +15,11 @@ const sightingSchema = z.object({ row: z.number(), finding: findingSchema, card:
 export interface Ledger<Plan> {
   plan: Plan;
   sightings: z.infer<typeof sightingSchema>[];
+  /** What the last member to fail threw, which is not stored. */
+  lastError?: unknown;
   save(): Promise<void>;
+  /** The campaign can then not be resumed. */
+  discard(): Promise<void>;
 }
 
 /** The ledger that a resumed run left, or else a new one. */
@@ -29,5 +34,5 @@ export async function openLedger<Plan>(
   const { plan, sightings } = stored ?? { plan: await makePlan(), sightings: [] };
   const save = () => inTurn(file, () => writeStored(file, format, { plan, sightings }));
   await save();
-  return { plan, sightings, save };
+  return { plan, sightings, save, discard: () => rm(file, { force: true }) };
 }

@@ -9,6 +9,7 @@ import { isDiskFull } from "../../workspace/stored-files";
 import type { RunContext } from "../context";
 import { CHECKPOINT_FILE } from "../saved-runs";
 import { inTurn } from "../turns";
+import type { Ledger } from "./ledger";
 
 /** Each may take 2 GB. */
 const MOST_CORES_UNASKED = 8;
@@ -32,18 +33,20 @@ export function memberRun(run: RunContext, row: number): RunContext {
 }
 
 /** Why one member failed. Throws what would fail the others too: a stop, a lost model or a full disk. */
-export function memberFailure(run: RunContext, error: unknown): string {
+export function memberFailure(run: RunContext, ledger: Ledger<unknown>, error: unknown): string {
   run.signal.throwIfAborted();
   if (error instanceof ModelError || isDiskFull(error) || (isUserError(error) && isDiskFull(error.cause))) throw error;
+  ledger.lastError = error;
   return isUserError(error) ? error.message : `Faultline failed unexpectedly: ${messageOf(error)}`;
 }
 
 /** Where every member failed in the same way, as without a compiler, the campaign could not start. */
-export function refuseCommonFailure(rows: readonly Row[]): void {
+export async function refuseCommonFailure(ledger: Ledger<unknown>, rows: readonly Row[]): Promise<void> {
   const tried = rows.filter(({ outcome }) => outcome !== "skipped");
   const explanation = tried[0]?.explanation;
-  if (explanation && tried.every((row) => row.outcome === "error" && row.explanation === explanation))
-    throw new UserError(explanation);
+  if (!explanation || tried.some((row) => row.outcome !== "error" || row.explanation !== explanation)) return;
+  await ledger.discard();
+  throw ledger.lastError ?? new UserError(explanation);
 }
 
 /**

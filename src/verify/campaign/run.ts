@@ -8,6 +8,7 @@ import {
 import { type Finding, outcomeOf } from "../../protocol/findings";
 import { escapeMarkdown, inlineCode } from "../../protocol/markdown";
 import type { Status } from "../../protocol/parts";
+import type { MutationScore } from "../../protocol/verify";
 import {
   asStep,
   named,
@@ -25,10 +26,30 @@ import { plural } from "../report/summary";
 import { runVerify } from "../run";
 import { findModules, type Module } from "./modules";
 
+const survivorsSchema = z.array(
+  z.object({
+    id: z.string(),
+    file: z.string(),
+    line: z.number(),
+    change: z.string(),
+    diff: z.string(),
+    changedOutputs: z.array(z.string()),
+  }),
+);
+
 const memberSchema = z.object({
   source: z.string(),
   out: z.string(),
   row: verifyRowSchema,
+  mutation: z
+    .object({
+      killed: z.number(),
+      total: z.number(),
+      gate: z.number(),
+      survivors: survivorsSchema,
+      waived: survivorsSchema,
+    })
+    .optional(),
   /** `stopped`: it waits for a person, or its model gave up, and a resumed campaign goes on with it. */
   state: z.enum(["waiting", "begun", "stopped", "done"]),
 });
@@ -63,9 +84,10 @@ async function verifyOne(run: RunContext, request: VerifyCampaignRequest, ledger
       const explanation = report.outcome === "inconclusive" ? (reason ?? report.findings[0]?.reason) : undefined;
       // Parsing drops what a row has no place for.
       member.row = verifyRowSchema.parse({ ...report, module, file, explanation, seconds: 0 });
+      member.mutation = report.mutation;
       member.state = resumable ? "stopped" : "done";
     } catch (error) {
-      member.row = { ...member.row, outcome: "error", explanation: memberFailure(run, error) };
+      member.row = { ...member.row, outcome: "error", explanation: memberFailure(run, ledger, error) };
       member.state = "done";
     }
     member.row.seconds = Math.round((Date.now() - startedAt) / 100) / 10;
@@ -90,12 +112,30 @@ function verifyAll(outer: RunContext, request: VerifyCampaignRequest, ledger: Le
   });
 }
 
+function mutationOf(members: readonly Member[]): MutationScore | undefined {
+  const [first, ...others] = members.flatMap(({ mutation }) => mutation ?? []);
+  return (
+    first &&
+    others.reduce(
+      (all, next) => ({
+        gate: all.gate,
+        killed: all.killed + next.killed,
+        total: all.total + next.total,
+        survivors: [...all.survivors, ...next.survivors],
+        waived: [...all.waived, ...next.waived],
+      }),
+      first,
+    )
+  );
+}
+
 function reportOf(members: readonly Member[], findings: Finding[]): VerifyCampaignReport {
   const modules = members.map(({ row }) => withMerged(row, findings));
   const unfinished = modules
     .filter((row) => row.outcome !== "clean" && row.findings.length === 0)
     .map(({ module }) => module);
   const total = (key: keyof VerifyRow["tests"]) => modules.reduce((sum, { tests }) => sum + tests[key], 0);
+  const mutation = mutationOf(members);
   const isFunctional = modules.length > 0 && modules.every(({ scope }) => scope === "functional");
   return {
     outcome: outcomeOf(findings, unfinished.length === 0),
@@ -103,6 +143,7 @@ function reportOf(members: readonly Member[], findings: Finding[]): VerifyCampai
     scope: isFunctional ? "functional" : "structural",
     stages: modules.map((row) => ({ name: row.module, status: statusOf(row) })),
     tests: { passed: total("passed"), failed: total("failed") },
+    ...(mutation && { mutation }),
     findings,
     resumable: members.some(({ state }) => state === "stopped"),
     modules,
@@ -146,7 +187,10 @@ export async function runVerifyCampaign(
     (await findModules(run, request)).map(newMember),
   );
   if (ledger.plan.length > 0) await verifyAll(run, request, ledger).finally(() => showFindings(stream, ledger, "all"));
-  refuseCommonFailure(ledger.plan.map(({ row }) => row));
+  await refuseCommonFailure(
+    ledger,
+    ledger.plan.map(({ row }) => row),
+  );
 
   // A module's verdict is the last word on its findings: the user may have waived one, or a later stage withdrawn it.
   const standing = new Set(ledger.plan.flatMap(({ row }) => row.findings.map(({ dir }) => dir)));
