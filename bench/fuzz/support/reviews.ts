@@ -104,4 +104,30 @@ export const REVIEWED: readonly ReviewedPackage[] = [
       },
     ],
   },
+  {
+    name: "libconfig",
+    sources: "libconfig grammar scanner scanctx strbuf".split(" ").map((part) => `lib/${part}.c`),
+    flags: ["-Ilib", "-D_GNU_SOURCE", "-DHAVE_USELOCALE", "-DHAVE_NEWLOCALE", "-DHAVE_FREELOCALE"],
+    reviews: ["strbuf_append", "scanctx_take_string"].map((name) => ({
+      kind: "leak",
+      function: name,
+      reading:
+        "config_destroy is to free all of a configuration. On a syntax error the parser drops a string token, which no caller can reach.",
+      reproducer: "libconfig-stray-string.c",
+    })),
+  },
+  {
+    name: "yaml-cpp",
+    sources: ["src/binary.cpp"],
+    flags: ["-Iinclude"],
+    reviews: [
+      {
+        kind: "SEGV",
+        function: "YAML::DecodeBase64",
+        reading:
+          "It returns nothing for text that is not base64. A byte over 127 is sign-extended, and indexes its table.",
+        reproducer: "yaml-cpp-high-byte.cpp",
+      },
+    ],
+  },
 ];

@@ -133,8 +133,11 @@ export function findFunction(
 }
 
 /** True if the code names no stream of files, and calls nothing outside itself whose name speaks of files. */
-function leavesFilesAlone(reached: readonly PlacedDefinition[]): boolean {
+function leavesFilesAlone(reached: readonly PlacedDefinition[], { functions }: Declarations): boolean {
   const own = new Set(reached.map(({ name }) => name));
+  // A call by that name may be to an overload in another file.
+  for (const { name, places } of functions.values())
+    if (!places.some(({ defines }) => defines)) own.delete(simpleName(name));
   const called = reached.flatMap(({ body }) => body.match(/\b\w+(?=\s*\()/g) ?? []);
   const opens = reached.some(({ body }) => /fstream|filesystem/.test(body));
   return !opens && !called.some((name) => !own.has(name) && MAY_OPEN.test(name));
@@ -169,7 +172,7 @@ export async function gatherFacts(project: Project, parsed: ParsedFile, site: Si
     contract: {
       ...withTerminatorFlag(contract, fn, comments, habits),
       freedBy: comments.match(/\b\w*(?:free|release|destroy|delete|dispose|unref)\w*/gi) ?? [],
-      leavesFilesAlone: leavesFilesAlone(reached),
+      leavesFilesAlone: leavesFilesAlone(reached, parsed.declarations),
     },
     allocates: /\bfree|alloc/i.test(comments) || reached.some(({ body }) => ALLOCATES.test(body)),
     callers,

@@ -8,8 +8,10 @@ const TEMPLATE = /(\.h(?:pp)?)\.(?:in|cmake|cmakein|cmake\.in|meson)$/;
 const SETTING = /^[ \t]*#[ \t]*(undef|cmakedefine01|cmakedefine|mesondefine)[ \t]+(\w+)(.*)$/gm;
 const VARIABLE = /@\w+@|\$\{\w+\}/g;
 /** Texts that a program only prints. */
-const LABEL = /^(?:PACKAGE\w*|VERSION|LOCALEDIR)$/;
+const LABEL = /^(?:(?:GETTEXT_)?PACKAGE\w*|VERSION|LOCALEDIR)$/;
 const AUTOCONF_CHECK = /\bAC_(?:CHECK_(?:FUNCS|HEADERS)(?:_ONCE)?|REPLACE_FUNCS)\(\s*\[?([^\],)]*)/g;
+/** Macros that write a header with the types of `<stdint.h>`, for compilers that had none. */
+const INTEGER_HEADER = /\bA[CX]_(?:NEED|CREATE)_STDINT_H\b(?:\(\s*\[?([\w./-]+))?/;
 const OUTPUT_LIMIT = 16 * 1024 * 1024;
 
 /**
@@ -36,7 +38,8 @@ function templateOfAutoconf(script: string): string {
   const standard = ["stdint.h", "stdlib.h", "string.h", "strings.h", "sys/stat.h", "sys/types.h", "unistd.h"];
   const features = [...standard, ...checked].map((name) => `HAVE_${name.toUpperCase().replace(/\W/g, "_")}`);
   const labels = ["PACKAGE", "PACKAGE_NAME", "PACKAGE_STRING", "PACKAGE_VERSION", "PACKAGE_BUGREPORT", "VERSION"];
-  return ["_GNU_SOURCE", "STDC_HEADERS", ...labels, ...features].map((name) => `#undef ${name}\n`).join("");
+  const settings = ["_GNU_SOURCE", "STDC_HEADERS", "GETTEXT_PACKAGE", ...labels, ...features];
+  return settings.map((name) => `#undef ${name}\n`).join("");
 }
 
 async function libraryFunctions(project: Project): Promise<Set<string>> {
@@ -52,11 +55,15 @@ async function findTemplates(project: Project): Promise<Map<string, string>> {
   const all = [...project.files, ...project.ignored].filter(
     (file) => workspace.contains(file) && !isForOtherSystem(project.file, file),
   );
-  for (const file of all.filter((listed) => path.basename(listed) === "configure.ac")) {
+  for (const file of all.filter((listed) => /^configure\.(?:ac|in)$/.test(path.basename(listed)))) {
     const script = await sourceText(project, file);
+    if (!isInside(path.dirname(file), project.file)) continue;
+    const add = (header: string, text: string) =>
+      templates.set(workspace.relative(path.join(path.dirname(file), header)), text);
     const header = /\bA[CM]_CONFIG_HEADERS?\(\s*\[?([\w./-]+)/.exec(script)?.[1];
-    if (header && isInside(path.dirname(file), project.file))
-      templates.set(workspace.relative(path.join(path.dirname(file), header)), templateOfAutoconf(script));
+    if (header) add(header, templateOfAutoconf(script));
+    const integers = INTEGER_HEADER.exec(script);
+    if (integers) add(integers[1] ?? "_stdint.h", "#include <inttypes.h>\n");
   }
   for (const file of all.filter((listed) => TEMPLATE.test(listed)))
     templates.set(workspace.relative(file).replace(TEMPLATE, "$1"), await sourceText(project, file));

@@ -43,9 +43,27 @@ export function soundsLikePath({ name }: Variable): boolean {
   return /\b(?:path|pathname|file|filename|filepath|fname|dir|dirname|basedir|directory|folder)\b/.test(words(name));
 }
 
+/** True if the function writes to the file that it is given, and does not read it. */
+export function writesFile(fn: CFunction): boolean {
+  return /\b(?:f?write|f?print|dump|save|log)/.test(verbs(fn)) && !/\b(?:f?read|f?get[cs]|getline)\s*\(/.test(fn.body);
+}
+
+/** True for the name of a file that the function itself opens to write. */
+export function isOutputPath(fn: CFunction, variable: Variable): boolean {
+  return soundsLikePath(variable) && writesFile(fn) && uses(fn, variable, String.raw`\bfopen\s*\(\s*@`);
+}
+
 /** True if the name says that the callee writes here. */
 export function soundsLikeOutput(variable: Variable): boolean {
   return ABOUT_OUTPUT.test(words(variable.name));
+}
+
+/** True for the `decoded` of a function that decodes. */
+export function isNamedAfterResult(fn: CFunction, { name }: Variable): boolean {
+  const done = words(name).split(" ");
+  return verbs(fn)
+    .split(" ")
+    .some((verb) => done.includes(`${verb.replace(/e$/, "")}ed`));
 }
 
 export function isLength({ name, type }: Variable): boolean {
@@ -158,6 +176,12 @@ export function isUsedAsString(fn: CFunction, variable: Variable): boolean {
     variable,
     String.raw`\bstr(?:len|cpy|cat|dup|chr|cmp|str)\s*\([^;]*@|(?:while\s*\(|;|&&)\s*(?:\*@|@\[\w+\])\s*(?:&&|;|\))`,
   );
+}
+
+/** True if the body reads a writable string up to its NUL and adds nothing to it, as a parser that works in place does. */
+export function isScanned(fn: CFunction, variable: Variable): boolean {
+  const isWrittenTo = uses(fn, variable, String.raw`\b(?:str[nl]?c(?:py|at)|v?sn?printf|mem(?:cpy|move))\s*\(\s*@`);
+  return !soundsLikeOutput(variable) && !isWrittenTo && isUsedAsString(fn, variable);
 }
 
 /** True for a string that is named as a format and handed on to `printf` or its kin. Programmers write those. */

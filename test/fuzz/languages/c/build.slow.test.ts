@@ -68,9 +68,13 @@ test.each([
   [
     "the checks in configure.ac, and not another system's config.h",
     {
-      "configure.ac": "AC_CONFIG_HEADERS([config.h])\nAC_CHECK_FUNCS([strndup no_such])\n",
+      "configure.ac":
+        "AC_CONFIG_HEADERS([config.h])\nAX_NEED_STDINT_H([lib/ints.h])\nAC_CHECK_FUNCS([strndup no_such])\n",
       "msvc/config.h": "#include <io.h>\n",
-      "a.c": parse("HAVE_STRNDUP", '#include "config.h"\n#ifdef HAVE_NO_SUCH\n#error\n#endif'),
+      "a.c": parse(
+        "(int8_t)HAVE_STRNDUP",
+        '#include <lib/ints.h>\n#include "config.h"\n#ifdef HAVE_NO_SUCH\n#error\n#endif',
+      ),
     },
   ],
   [

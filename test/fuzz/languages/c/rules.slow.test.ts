@@ -74,6 +74,7 @@ describe("C++", () => {
     const root = fixture("cpp");
     const project = await checkHarnesses(root, "include/wire/wire.h", {
       scan: /new wire::Scanner<>\(\).*->scan<0>\(text\)/s,
+      include: /filename = faultline_file/,
       count_commas: /last = first \+ fuzz\.size/,
     });
     expect(await definitionOf(project, project.file, ":40")).toEqual({
@@ -114,6 +115,10 @@ describe("C", () => {
       last_of: /TEXT_NULLTERM \? faultline_terminated : faultline_bytes/,
       queue_read: /faultline_output\(buffer_capacity\).*queue_open/s,
       aligned_copy: /if \(result\) aligned_release\(result\)/,
+      cut_at: /p = faultline_string\(fuzz\)/,
+      queue_decode: /decoded = faultline_scratch/,
+      notes_write: /notes_read\(self, text\).*notes_write\(self, stream\)/s,
+      notes_save: /path = \(char \*\)"output".*notes_read/s,
       select_input: /uint8_t ch = faultline_number/,
     });
   });

@@ -3,7 +3,15 @@ import { standardArgument } from "../cpp/standard";
 import type { CFunction, Variable } from "../declarations";
 import { attempt, type Draft, freshName, local, Obstacle, returnUnless, takeInput, undoLater } from "../draft";
 import { hasRepair, type Planner } from "../planner";
-import { type Extent, isNullChecked, isUsedAsArray, soundsLikeOutput, soundsLikePath, verbs, words } from "../roles";
+import {
+  type Extent,
+  isNullChecked,
+  isUsedAsArray,
+  soundsLikeOutput,
+  soundsLikePath,
+  words,
+  writesFile,
+} from "../roles";
 import { type CType, fullSpelling, isByte, isCharacter, isWritable, objectType, pointee, unqualified } from "../types";
 import { type Call, isOpenMode, lonePointer, passExtent } from "./buffers";
 import { emptyCallback, leavingCallback, readerCallback } from "./callbacks";
@@ -188,7 +196,7 @@ function setUpPointer(
 
 function openFile(draft: Draft, planner: Planner, { fn, withData }: Call, parameter: Variable): string {
   const name = freshName(draft, parameter.type.kind === "pointer" ? parameter.name : "file");
-  const isOutput = !withData || soundsLikeOutput(parameter) || /\b(?:f?write|f?print|dump|save|log)/.test(verbs(fn));
+  const isOutput = !withData || soundsLikeOutput(parameter) || writesFile(fn);
   const opened = isOutput ? '"/dev/null", "wb"' : `faultline_file("${name}", ${takeInput(draft, name)}), "rb"`;
   draft.statements.push(`FILE *${name} = fopen(${opened});`);
   returnUnless(draft, name);

@@ -9,8 +9,11 @@ import {
   isFixedBlock,
   isFormat,
   isIgnored,
+  isNamedAfterResult,
+  isOutputPath,
   isReadInto,
   isReadThrough,
+  isScanned,
   isUsedAsString,
   soundsLikeOutput,
   soundsLikePath,
@@ -172,8 +175,13 @@ export function lonePointer(draft: Draft, call: Call, parameter: Variable, eleme
     return local(draft, type, name, memory);
   }
 
-  const isInput = element.isConst || !(soundsLikeOutput(parameter) || hasConstData(call) || call.extents.length > 0);
+  const isOutput = soundsLikeOutput(parameter) || isNamedAfterResult(fn, parameter);
+  const isInput =
+    element.isConst ||
+    (isCharacter(element) && isScanned(fn, parameter)) ||
+    !(isOutput || hasConstData(call) || call.extents.length > 0);
   if (!isInput) return local(draft, type, name, "faultline_scratch(fuzz.size)");
+  if (isCharacter(element) && isOutputPath(fn, parameter)) return local(draft, type, name, '(char *)"output"');
   if (isCharacter(element) && isPath(call, parameter)) return local(draft, type, name, scratchPath(draft, parameter));
   if (isCharacter(element) && isOpenMode(fn, parameter)) {
     const mode = (variable: string, number: string) => `const char *${variable} = ${number} & 1 ? "wb" : "rb";`;

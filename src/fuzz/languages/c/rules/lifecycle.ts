@@ -1,6 +1,6 @@
 import { isStandardInput } from "../cpp/containers";
 import type { CFunction, Declarations, Variable } from "../declarations";
-import { findExtents, isReadInto, soundsLikeOutput, verbs, words } from "../roles";
+import { findExtents, isOutputPath, isReadInto, soundsLikeOutput, verbs, words, writesFile } from "../roles";
 import { type CType, isByte, isCharacter, pointedRecord, pointee } from "../types";
 
 export const CREATES = /\b(?:create\w*|(?!re)\w*new\w*|init|initiali[sz]e|\w*open|alloc|make|setup)\b/;
@@ -32,11 +32,13 @@ export function takesData(fn: CFunction): boolean {
     )
       return true;
     const element = pointee(parameter.type);
-    if (parameter.type.kind === "pointer" && isFile(parameter.type)) return !soundsLikeOutput(parameter);
+    if (parameter.type.kind === "pointer" && isFile(parameter.type))
+      return !soundsLikeOutput(parameter) && !writesFile(fn);
     if (
       !element ||
       soundsLikeOutput(parameter) ||
       isReadInto(fn, parameter) ||
+      isOutputPath(fn, parameter) ||
       /\bversion\b/.test(words(parameter.name))
     )
       return false;

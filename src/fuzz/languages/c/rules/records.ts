@@ -7,7 +7,7 @@ import { emptyCallback } from "./callbacks";
 import { habitualMakers, successTest } from "./habits";
 import { destruction, findConstructors, findDestructor, findFeeder, handover, takesData } from "./lifecycle";
 import { legalValue } from "./scalars";
-import { setUpFurther } from "./set-up";
+import { loadInput, setUpFurther } from "./set-up";
 
 const STREAM_FIELDS = ["next_in", "avail_in", "next_out", "avail_out"];
 export const STREAM_CAPACITY = 4096;
@@ -141,6 +141,7 @@ function construct(draft: Draft, planner: Planner, maker: CFunction, parameter: 
   const object = { name, tag: record.tag };
   const further = draft.making.length === 0 ? setUpFurther(draft, planner, object, [maker, feeder, destructor]) : [];
   if (!draft.hasInput) fillStream(draft, api.declarations.records.get(record.tag) ?? [], name);
+  if (isOpen && !draft.hasInput && draft.making.length === 0) loadInput(draft, planner, object);
   if (how === "in place" || canBeSetUpFurther(planner, record, [maker, destructor, target, ...further]))
     draft.guesses.push({
       explains: "setup",

@@ -1,11 +1,11 @@
 import { qualify, simpleName } from "../cpp/names";
 import type { CFunction, Variable } from "../declarations";
-import { attempt, choice, type Draft, indented, type Made, statementsOf } from "../draft";
+import { attempt, choice, type Draft, indented, type Made, returnUnless, statementsOf } from "../draft";
 import { type CallOptions, hasRepair, type Planner } from "../planner";
-import { isFlags, isPositional, isRangeChecked, verbs } from "../roles";
+import { isFlags, isPositional, isRangeChecked, soundsLikePath, verbs } from "../roles";
 import { isBoolean, pointee } from "../types";
-import { habitualSetUp } from "./habits";
-import { isDestructor, takesData, takesFirst } from "./lifecycle";
+import { habitualSetUp, successTest } from "./habits";
+import { bestFor, isDestructor, isFile, PARSES, takesData, takesFirst } from "./lifecycle";
 
 const MOST_SETTERS = 31;
 const SETS = /\b(?:set|enable|allow)\b/;
@@ -150,4 +150,30 @@ export function setUpFurther(
   draft.making.pop();
   draft.objects.push(object);
   return called;
+}
+
+/** Has a C object parse the input, for a target that only works on what the object holds. */
+export function loadInput(draft: Draft, planner: Planner, object: Made): void {
+  const loads = (fn: CFunction) =>
+    !fn.isStatic &&
+    takesData(fn) &&
+    PARSES.test(verbs(fn)) &&
+    !fn.parameters.some((parameter) => isFile(parameter.type) || soundsLikePath(parameter));
+  draft.making.push(object.tag);
+  bestFor(planner.target, operationsOn(planner, object.tag).filter(loads)).some((fn) =>
+    attempt(draft, (trial) => {
+      const call = planner.call(trial, fn, { ...on(object, fn), withData: true });
+      if (!trial.hasInput || trial.guesses.length > draft.guesses.length) return undefined;
+      const succeeded = successTest(planner, fn, call);
+      if (succeeded) returnUnless(trial, succeeded);
+      else trial.statements.push(`${call};`);
+      if (!succeeded && fn.returns.kind !== "void")
+        trial.guesses.push({
+          explains: "state",
+          text: `The harness goes on with ${object.name} even if ${fn.name} fails.`,
+        });
+      return true;
+    }),
+  );
+  draft.making.pop();
 }

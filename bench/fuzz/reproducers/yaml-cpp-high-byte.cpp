@@ -1,0 +1,5 @@
+#include "yaml-cpp/binary.h"
+
+int main() {
+  YAML::DecodeBase64("\xff");
+}
