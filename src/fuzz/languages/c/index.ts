@@ -13,6 +13,7 @@ import { chooseTarget, definitionOf } from "./target";
 import { openFunction, type TargetFunction } from "./target-function";
 import { supportFiles } from "./templates";
 import { brokenArgument } from "./triage/argument-guard";
+import { debugLaunch } from "./triage/debug-launch";
 import { blame, examine } from "./triage/evidence";
 import { minimise } from "./triage/minimise";
 import { reach } from "./triage/reach";
@@ -86,6 +87,7 @@ function subjectOf(target: TargetFunction): Subject {
       reproducerFiles(project, (await target.fuzzer(found.harness)).executable, found, folder),
     replay: (folder, finding) => replaySaved(target, folder, finding),
     export: (order) => exportFuzzer(target, order),
+    debug: (folder, finding) => debugLaunch(target, folder, finding),
   };
 }
 

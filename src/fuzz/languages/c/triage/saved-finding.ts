@@ -15,7 +15,7 @@ function cannotTell(why: string): UserError {
   return new UserError(`The replay cannot tell whether the bug is fixed. ${why}`);
 }
 
-async function rebuild(target: TargetFunction, folder: string, names: readonly string[]): Promise<Fuzzer> {
+export async function rebuild(target: TargetFunction, folder: string, names: readonly string[]): Promise<Fuzzer> {
   const name = names.find((candidate) => /^harness\.c\w*$/.test(candidate));
   if (!name || !names.includes("input"))
     throw cannotTell(
