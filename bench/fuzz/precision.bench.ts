@@ -1,9 +1,10 @@
 // Of the findings that this part and the last runs of the others confirmed in unchanged libraries, how many are real.
 // One that has no review counts against it.
 import { execa } from "execa";
+import { globSync } from "tinyglobby";
 import { UNDEFINED_CHECKS } from "../../src/fuzz/languages/c/engine/instrumentation";
 import type { Benchmark } from "../figures";
-import { buildLibrary, linkHarness } from "./support/by-hand";
+import { type Build, buildLibrary, linkHarness } from "./support/by-hand";
 import { fuzzCommand } from "./support/command";
 import { type RunRecord, readRecords, recordConfirmed } from "./support/confirmed";
 import { chosen } from "./support/libraries";
@@ -13,13 +14,11 @@ import { benchFile, inScratch, treeOf, workspaceOf } from "./support/trees";
 const SECONDS = 15;
 
 /** True if the review's own program, which shares nothing with Faultline's harness, fails in the same function. */
-async function reproduces(source: ReviewedPackage, review: Review, scratch: string): Promise<boolean> {
+async function reproduces(build: Build, review: Review): Promise<boolean> {
   if (!review.reproducer) return false;
-  const flags = ["-g", `-fsanitize=address,${UNDEFINED_CHECKS.join(",")}`];
-  const build = await buildLibrary({ tree: await treeOf(source), scratch, library: source, flags });
   const program = await linkHarness(build, [benchFile("reproducers", review.reproducer)]);
   const env = { ASAN_OPTIONS: "handle_abort=1", UBSAN_OPTIONS: "print_stacktrace=1" };
-  const { stderr } = await execa(program, { cwd: scratch, env, reject: false, timeout: 60_000 });
+  const { stderr } = await execa(program, { cwd: build.scratch, env, reject: false, timeout: 60_000 });
   return new RegExp(String.raw`#\d+ 0x\w+ in .*\b${review.function.split("::").at(-1)}\b`).test(stderr);
 }
 
@@ -31,21 +30,33 @@ async function fuzzEntries(source: ReviewedPackage, scratch: string): Promise<vo
   }
 }
 
-async function isReal(library: string, finding: RunRecord["findings"][number]): Promise<boolean> {
-  const source = REVIEWED.find(({ name }) => name === library);
-  const review = source?.reviews.find(({ kind, function: name }) => kind === finding.kind && name === finding.function);
-  return source !== undefined && review !== undefined && inScratch((scratch) => reproduces(source, review, scratch));
+/** Whether each faulting function of one library has a real bug, by a name for the finding. */
+async function judge(name: string, findings: RunRecord["findings"], scratch: string): Promise<Map<string, boolean>> {
+  const source = REVIEWED.find((reviewed) => reviewed.name === name);
+  const build = async (library: ReviewedPackage) => {
+    const tree = await treeOf(library);
+    const flags = ["-g", `-fsanitize=address,${UNDEFINED_CHECKS.join(",")}`];
+    const sources = globSync(library.sources, { cwd: tree });
+    return buildLibrary({ tree, scratch, library: { ...library, sources }, flags });
+  };
+  const built = source && (await build(source));
+  const judged = new Map<string, boolean>();
+  for (const { kind, function: at } of findings) {
+    // A hang is stopped wherever it happens to be.
+    const review = source?.reviews.find((one) => one.kind === kind && (one.function === at || kind === "timeout"));
+    const label = `${name}: ${kind} in ${review?.function ?? at}`;
+    if (!judged.has(label)) judged.set(label, Boolean(built && review && (await reproduces(built, review))));
+  }
+  return judged;
 }
 
 const benchmark: Benchmark = async () => {
   for (const source of chosen(REVIEWED)) if (source.entries) await inScratch((scratch) => fuzzEntries(source, scratch));
   const records = await readRecords();
   const judged = new Map<string, boolean>();
-  for (const { library, findings } of records) {
-    for (const finding of findings) {
-      const name = `${library}: ${finding.kind} in ${finding.function}`;
-      if (!judged.has(name)) judged.set(name, await isReal(library, finding));
-    }
+  for (const name of new Set(records.filter(({ findings }) => findings.length > 0).map(({ library }) => library))) {
+    const findings = records.flatMap((record) => (record.library === name ? record.findings : []));
+    for (const verdict of await inScratch((scratch) => judge(name, findings, scratch))) judged.set(...verdict);
   }
   console.error(judged);
   const doubtful = [...judged].flatMap(([name, real]) => (real ? [] : `not ${name}`));

@@ -91,7 +91,7 @@ export const REVIEWED: readonly ReviewedPackage[] = [
   },
   {
     name: "mxml",
-    sources: "attr entity file get index node private search set string".split(" ").map((part) => `mxml-${part}.c`),
+    sources: ["mxml-*.c"],
     flags: ["-I.", `-I${benchFile("reproducers/mxml")}`],
     entries: [["mxml-file.c", "mxmlLoadString"]],
     reviews: [
@@ -106,7 +106,7 @@ export const REVIEWED: readonly ReviewedPackage[] = [
   },
   {
     name: "libconfig",
-    sources: "libconfig grammar scanner scanctx strbuf".split(" ").map((part) => `lib/${part}.c`),
+    sources: ["lib/*.c"],
     flags: ["-Ilib", "-D_GNU_SOURCE", "-DHAVE_USELOCALE", "-DHAVE_NEWLOCALE", "-DHAVE_FREELOCALE"],
     reviews: ["strbuf_append", "scanctx_take_string"].map((name) => ({
       kind: "leak",
@@ -118,7 +118,7 @@ export const REVIEWED: readonly ReviewedPackage[] = [
   },
   {
     name: "yaml-cpp",
-    sources: ["src/binary.cpp"],
+    sources: ["src/*.cpp"],
     flags: ["-Iinclude"],
     reviews: [
       {
@@ -127,6 +127,13 @@ export const REVIEWED: readonly ReviewedPackage[] = [
         reading:
           "It returns nothing for text that is not base64. A byte over 127 is sign-extended, and indexes its table.",
         reproducer: "yaml-cpp-high-byte.cpp",
+      },
+      {
+        kind: "timeout",
+        function: "YAML::LoadAll",
+        reading:
+          "It is to throw on a malformed document. A leading comma is never consumed, and gives documents for ever.",
+        reproducer: "yaml-cpp-lone-comma.cpp",
       },
     ],
   },

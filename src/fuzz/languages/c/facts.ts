@@ -132,15 +132,14 @@ export function findFunction(
   return named.findLast((fn) => lineOf(fn) <= site.line) ?? named[0];
 }
 
-/** True if the code names no stream of files, and calls nothing outside itself whose name speaks of files. */
+/** True if the code names no stream of files, and calls nothing in another source, nor any library function whose name speaks of files. */
 function leavesFilesAlone(reached: readonly PlacedDefinition[], { functions }: Declarations): boolean {
   const own = new Set(reached.map(({ name }) => name));
-  // A call by that name may be to an overload in another file.
-  for (const { name, places } of functions.values())
-    if (!places.some(({ defines }) => defines)) own.delete(simpleName(name));
+  const unseen = [...functions.values()].filter(({ places }) => !places.some(({ defines }) => defines));
+  const elsewhere = new Set(unseen.map(({ name }) => simpleName(name)));
   const called = reached.flatMap(({ body }) => body.match(/\b\w+(?=\s*\()/g) ?? []);
   const opens = reached.some(({ body }) => /fstream|filesystem/.test(body));
-  return !opens && !called.some((name) => !own.has(name) && MAY_OPEN.test(name));
+  return !opens && !called.some((name) => elsewhere.has(name) || (!own.has(name) && MAY_OPEN.test(name)));
 }
 
 async function findHabits(project: Project, fn: CFunction, { enums }: Declarations): Promise<Habits> {

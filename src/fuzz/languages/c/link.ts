@@ -6,7 +6,7 @@ import { linkProgram } from "./engine/program";
 import { lackingGenerator } from "./generators";
 import { compileAll, resolveInWorkspace } from "./linking/definers";
 import { configuredLibraries, libraryCandidates } from "./linking/libraries";
-import { type LinkSymbol, unresolved } from "./linking/symbols";
+import { type LinkSymbol, symbolTable, unresolved } from "./linking/symbols";
 import { reachableFrom } from "./preprocessed";
 import { digestOf, type Project } from "./project";
 import { supportFiles, template } from "./templates";
@@ -124,6 +124,7 @@ export async function link(project: Project, harness: Unit, start: readonly stri
   const stubs = linked.missing.map(({ name }) => name);
   const stubNames = linked.missing.map(({ plain }) => plain);
   if (stubs.length > 0) {
+    await refuseInline(project, linked.missing, harness, units);
     const reached = reachedNames([harness, ...units]);
     const lacking = await lackingGenerator(
       project,
@@ -142,6 +143,18 @@ function undefinedError(symbols: readonly LinkSymbol[]): BuildError {
   const names = symbols.map(({ demangled }) => demangled);
   const message = `Nothing defines ${names.slice(0, 8).join(", ")}. Add what does to sources or libraries in .faultline/config.yaml.`;
   return new BuildError(message, names.map((name) => `undefined symbol: ${name}`).join("\n"));
+}
+
+/** A library may keep the bodies of inline methods in a header of their own. A stub must not stand in for those. */
+async function refuseInline(project: Project, symbols: readonly LinkSymbol[], harness: Unit, units: readonly Unit[]) {
+  const { needed } = await symbolTable(project, harness);
+  const isInline = ({ name, plain }: LinkSymbol) => {
+    const member = plain.split("::").slice(-2).join("::").replace(/\W/g, "\\$&");
+    const definition = new RegExp(String.raw`\binline\b[^;{}()]*\b${member}\s*\(`);
+    return needed.some((other) => other.name === name) && units.some(({ source }) => definition.test(source.skeleton));
+  };
+  const inline = symbols.find(isInline);
+  if (inline) throw new BuildError(`The harness uses ${inline.plain}. Include the header that defines it inline.`, "");
 }
 
 function reachedNames(units: readonly Unit[]): Set<string> {

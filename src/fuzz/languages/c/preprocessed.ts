@@ -34,6 +34,7 @@ export interface Preprocessed {
 const CALL_THROUGH_POINTER = /(?:->|\.)\s*\w+\s*\)?\s*\(|\(\s*\*\s*\w+\s*\)\s*\(/;
 /** Later declarations may depend on the body of such a function. */
 const SHAPES_TYPES = /\b(?:constexpr|consteval|auto)\b/;
+const MEMBER = /\b(?!return\b)(\w+)[ \t]+(\w+);/g;
 export const LINE_MARKER = /^# (\d+) "((?:\\.|[^"\\])*)"(.*)$/gm;
 
 /** Reads the output of `clang -E`, given as Latin-1 so that offsets count bytes, as clang's do. */
@@ -62,6 +63,8 @@ export function readPreprocessed(text: string, cwd: string, dialect: Dialect = "
       : segments.map((part) => (part.system ? `${" ".repeat(part.text.length - 1)}\n` : part.text)).join("");
 
   const definitions: PlacedDefinition[] = [];
+  const members = dialect === "c" ? [] : [...code.matchAll(MEMBER)];
+  const memberClasses = new Map(members.map(([, type = "", name = ""]) => [name, type]));
   let skeleton = "";
   for (const definition of dialect === "c" ? outline(code) : outlineCpp(code)) {
     const inside = code.slice(definition.open + 1, definition.close - 1);
@@ -70,13 +73,15 @@ export function readPreprocessed(text: string, cwd: string, dialect: Dialect = "
     const { file, line, system } = locate(definition.at);
     if (system) continue;
     const strings = inside.replace(LINE_MARKER, "").match(/'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"/g) ?? [];
+    // A constructor's initialisers stand before its body, and call the constructors of its members' classes.
+    const initialised = [...identifiers(/\)\s*:[^:].*/s.exec(definition.header)?.[0] ?? "")];
+    const constructed = initialised.flatMap((member) => memberClasses.get(member) ?? []);
     definitions.push({
       ...definition,
       file,
       line,
       endLine: locate(definition.close).line,
-      // A constructor's initialisers stand before its body.
-      uses: [...identifiers(definition.body + (/\)\s*:[^:].*/s.exec(definition.header)?.[0] ?? ""))],
+      uses: [...new Set([...identifiers(definition.body), ...initialised, ...constructed])],
       strings: strings.filter((literal) => literal.startsWith('"')),
     });
   }

@@ -153,6 +153,18 @@ test("a header that does not stand alone is repaired by rule", async () => {
   });
 });
 
+test("an inline method in a header that the harness lacks gets no stub", async () => {
+  const root = tempFolder({
+    "a.h": "struct Tree {\n  ~Tree();\n};\nTree parse(const char *text);\n",
+    "impl.h": "inline Tree::~Tree() = default;\n",
+    "a.cpp": '#include "a.h"\n#include "impl.h"\nTree parse(const char *text) {\n  return {};\n}\n',
+  });
+  const subject = await c.open(testRun(root), path.join(root, "a.cpp"), "parse");
+  const harness = await subject.prototype();
+  expect(await subject.build(harness)).toMatchObject({ reason: expect.stringContaining("Tree::~Tree") });
+  expect((await subject.repair(harness, "build", undefined))?.source).toContain('#include "a.cpp"');
+});
+
 const afterHardware = `hardware();\n${"  text++;\n".repeat(9)}`;
 test.each([
   ["a syntax error", parse("+"), /a\.c:3:\d+: error: expected expression/],

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { plainName } from "../../../../src/fuzz/languages/c/cpp/names";
 import { outlineCpp } from "../../../../src/fuzz/languages/c/cpp/outline";
+import { reachableFrom, readPreprocessed } from "../../../../src/fuzz/languages/c/preprocessed";
 import { parseType } from "../../../../src/fuzz/languages/c/types";
 
 test.each([
@@ -26,6 +27,12 @@ test.each([
   ["a table", "static const Entry table[] = {{f}}; int g() {}", ["table", "g"]],
 ])("finds the definitions among %s", (_name, source, names) => {
   expect(outlineCpp(source).map(({ qualified }) => qualified)).toEqual(names);
+});
+
+test("a constructor reaches the constructors of the members that it initialises", () => {
+  const source = "struct In { In(int) {} }; struct Lexer { Lexer() : input_(1) {} In input_; }; void f() { Lexer a; }";
+  const { definitions } = readPreprocessed(`# 1 "a.cpp"\n${source}\n`, "/", "c++");
+  expect(reachableFrom("f", definitions).map(({ qualified }) => qualified)).toEqual(["In::In", "Lexer::Lexer", "f"]);
 });
 
 test("any text can be outlined", () => {
