@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { FileCoverage } from "../../../protocol/coverage";
+import { type CountedFunction, tally } from "../common/tally";
 import type { Coverage, Site } from "../language";
 import type { Fuzzer } from "./libfuzzer";
 import type { Executable } from "./link";
@@ -7,10 +7,6 @@ import { type PlacedDefinition, reachableUnder } from "./preprocessed";
 import { isUserCode, type Project, runTool, sourceText } from "./project";
 
 const EXPORT_LIMIT = 256 * 1024 * 1024;
-const MOST_GAPS = 12;
-const EXCERPT_BEFORE = 5;
-const EXCERPT_AFTER = 6;
-const LONGEST_LINE = 200;
 
 interface FileCounts {
   lines: Map<number, number>;
@@ -56,17 +52,6 @@ function runsOf(target: Site, counts: FileCounts | undefined, definitions: reado
   return bodies.filter(({ line }) => line === first).reduce((sum, { runs }) => sum + runs, 0);
 }
 
-/** The last branch that went only one way before a function's longest stretch of missed lines, or else its first line. */
-function stopBefore({ lines, branches }: FileCounts, line: number, endLine: number): number {
-  let longest = { start: line, length: 0 };
-  for (let at = line, stretch = { start: line, length: 0 }; at <= endLine; at++) {
-    if (lines.get(at)) stretch = { start: at + 1, length: 0 };
-    else if (lines.has(at) && ++stretch.length > longest.length) longest = { ...stretch };
-  }
-  const blocking = branches.filter((branch) => !branch.taken && branch.line >= line && branch.line < longest.start);
-  return Math.max(line, ...blocking.filter((branch) => lines.get(branch.line)).map((branch) => branch.line));
-}
-
 /** The user's definitions in the fuzzer that the target can reach, each once. */
 export function reachableCode(project: Project, { harness, units }: Executable, target: string): PlacedDefinition[] {
   const all = [harness, ...units].flatMap((unit) => unit.source.definitions);
@@ -88,22 +73,17 @@ export async function countsIn({ project, executable }: Fuzzer, profile: string)
   return parseLcov(exported.stdout);
 }
 
-/** The counts within these functions, file by file. */
-function countsWithin(
-  { run }: Project,
-  files: Map<string, FileCounts>,
-  reachable: readonly PlacedDefinition[],
-): FileCoverage[] {
-  return [...files].flatMap(([file, { lines, branches }]) => {
-    const bodies = reachable.filter((each) => each.file === file && each.kind === "function");
-    const isCounted = ([at]: [number, number]) => bodies.some(({ line, endLine }) => line <= at && at <= endLine);
-    if (bodies.length === 0) return [];
-    return {
-      file: run.workspace.relative(file),
-      lines: [...lines].filter(isCounted),
-      branches: branches.map(({ line, runs }): [number, number] => [line, runs]).filter(isCounted),
-    };
-  });
+function countedFunction(project: Project, counts: FileCounts, definition: PlacedDefinition): CountedFunction {
+  const { name, file, line, endLine } = definition;
+  const numbers = Array.from({ length: endLine - line + 1 }, (_, offset) => line + offset);
+  return {
+    function: name,
+    file: project.run.workspace.relative(file),
+    line,
+    endLine,
+    lines: numbers.filter((at) => counts.lines.has(at)).map((at) => [at, counts.lines.get(at) ?? 0]),
+    branches: counts.branches.filter((branch) => branch.line >= line && branch.line <= endLine),
+  };
 }
 
 /** What a run of the exact build covered of the user's code that the target can reach. */
@@ -118,46 +98,16 @@ export async function readCoverage(fuzzer: Fuzzer, profile: string, target: Site
   const besideTarget = [executable.harness, ...executable.units]
     .flatMap(({ source }) => source.definitions)
     .filter(({ file }) => file === targetFile);
-  const reachable = reachableCode(project, executable, target.function);
-  const coverage: Coverage = {
-    files: countsWithin(project, files, reachable),
-    lines: { covered: 0, total: 0 },
-    branches: { covered: 0, total: 0 },
+  const functions = reachableCode(project, executable, target.function).flatMap((definition) => {
+    const counts = files.get(definition.file);
+    return counts && definition.kind === "function" ? countedFunction(project, counts, definition) : [];
+  });
+  return {
+    ...(await tally(functions, (file) => sourceText(project, path.resolve(workspace.root, file)))),
     targetRuns: runsOf(target, files.get(targetFile), besideTarget),
     exits: generated("driver.c")?.functions.get("faultline_leave_input")?.runs ?? 0,
-    gaps: [],
     reachedStubs: executable.stubs
       .map((name, index) => ({ name: executable.stubNames[index] ?? name, runs: stubRuns(name) }))
       .filter(({ runs }) => runs > 0),
   };
-  for (const { name, kind, file, line, endLine } of reachable) {
-    const counts = files.get(file);
-    if (!counts || kind !== "function") continue;
-    const lines = Array.from({ length: endLine - line + 1 }, (_, offset) => counts.lines.get(line + offset)).filter(
-      (count) => count !== undefined,
-    );
-    const branches = counts.branches.filter((branch) => branch.line >= line && branch.line <= endLine);
-    const covered = lines.filter((count) => count > 0).length;
-    coverage.lines.covered += covered;
-    coverage.lines.total += lines.length;
-    coverage.branches.covered += branches.filter(({ taken }) => taken).length;
-    coverage.branches.total += branches.length;
-    if (covered === lines.length) continue;
-
-    const stop = stopBefore(counts, line, endLine);
-    const text = (await sourceText(project, file)).split("\n", endLine).map((code) => code.slice(0, LONGEST_LINE));
-    const first = Math.max(line, stop - EXCERPT_BEFORE);
-    const excerpt = text
-      .slice(first - 1, stop + EXCERPT_AFTER)
-      .map((code, index) => `${counts.lines.get(first + index) === 0 ? "-" : " "} ${first + index}: ${code}`);
-    coverage.gaps.push({
-      function: name,
-      file: workspace.relative(file),
-      line: stop,
-      missedLines: lines.length - covered,
-      code: text[stop - 1]?.trim() ?? "",
-      excerpt: excerpt.join("\n"),
-    });
-  }
-  return { ...coverage, gaps: coverage.gaps.sort((a, b) => b.missedLines - a.missedLines).slice(0, MOST_GAPS) };
 }

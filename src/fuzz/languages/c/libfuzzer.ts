@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { ProcessResult, ProcessSpec } from "../../../process/run";
@@ -140,9 +140,4 @@ export async function runInput(
 export async function replay(fuzzer: Fuzzer, input: Uint8Array, like?: Crash): Promise<Crash | undefined> {
   const { faults } = await runInput(fuzzer, input, { leaks: like?.kind === "leak" });
   return faults.find((fault) => (like && isRemark(like) ? fault.signature === like.signature : !isRemark(fault)));
-}
-
-/** libFuzzer names a file in a corpus after its content. */
-export function corpusName(input: Uint8Array): string {
-  return createHash("sha1").update(input).digest("hex");
 }

@@ -1,16 +1,14 @@
-import { readFileSync } from "node:fs";
 import { assetPath } from "../../../workspace/locations";
-import { normaliseLineEnds } from "../../../workspace/text";
+import { fillTemplate } from "../common/template";
 import type { Dialect } from "./dialect";
 
 export function templatePath(file: string): string {
   return assetPath("src/fuzz/templates", file);
 }
 
-/** Reads a file in `templates/` and fills in each `{{name}}`. Values are not searched for names themselves. */
+/** Reads a file in `templates/` and fills in each `{{name}}`. */
 export function template(file: string, values: Readonly<Record<string, string>> = {}): string {
-  const text = normaliseLineEnds(readFileSync(templatePath(file), "utf8"));
-  return text.replace(/\{\{(\w+)\}\}/g, (placeholder, name: string) => values[name] ?? placeholder);
+  return fillTemplate(templatePath(file), values);
 }
 
 /** The headers that belong beside a harness, by name. */

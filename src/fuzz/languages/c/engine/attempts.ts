@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
+import { corpusName } from "../../common/seeds";
 import type { Crash, Fuzzing, FuzzOptions } from "../../language";
-import { corpusName, type Fuzzer, GRACE_MS, MAX_INPUT_BYTES, replay, runFuzzer, steering } from "../libfuzzer";
+import { type Fuzzer, GRACE_MS, MAX_INPUT_BYTES, replay, runFuzzer, steering } from "../libfuzzer";
 import { parseReport, type SanitizerReport } from "../sanitizer-report";
 import { toCrash } from "./crash";
 

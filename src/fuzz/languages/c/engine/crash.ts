@@ -1,3 +1,4 @@
+import { keyFrame } from "../../common/key-frame";
 import type { Crash, Site } from "../../language";
 import { isUserCode, type Project } from "../project";
 import { type Frame, parseRemarks, parseReport, type SanitizerReport } from "../sanitizer-report";
@@ -20,17 +21,6 @@ const PLAIN_WORDS: Record<string, string> = {
 /** True for a leak or undefined behaviour, after which the program goes on. */
 export function isRemark({ report }: Pick<Crash, "report">): boolean {
   return parseReport(report) === undefined;
-}
-
-/** The frame that a crash is known by. Endless recursion stops at any of its functions, so the first by name stands for all. */
-function keyFrame(frames: readonly Frame[], kind: string): Frame | undefined {
-  if (kind !== "stack-overflow") return frames[0];
-  const repeated = frames.filter((frame) => frames.filter((other) => other.function === frame.function).length > 2);
-  return (
-    repeated
-      .toSorted((a, b) => a.function.localeCompare(b.function) || a.line - b.line)
-      .find((frame, _, all) => all.filter((other) => other.line === frame.line).length > 2) ?? frames[0]
-  );
 }
 
 /** Every leak would share the frame of a library's own `malloc`, so a leak is known by the code that called that. */

@@ -1,10 +1,9 @@
 import path from "node:path";
+import { dictionaryText } from "../../common/dictionary";
 import type { PlacedDefinition } from "../preprocessed";
 import { type Project, sourceText } from "../project";
 import { byteListsIn, literalBytes } from "./literals";
 
-const MOST_WORDS = 600;
-const LONGEST_WORD = 32;
 /** A generated table has no words in it, and takes long to search. */
 const MOST_LINES = 2000;
 /** Messages, formats, and the file names and conditions of assertions are no part of an input. */
@@ -50,11 +49,5 @@ export async function dictionaryOf(project: Project, code: readonly PlacedDefini
     if (kind === "function" || lines.length < 4)
       magic.push(...byteListsIn(lines.join("\n")), ...lines.flatMap(spelledIn));
   }
-  const usable = [...magic, ...(await statedWords(project)), ...words].filter(
-    ({ length }) => length > 0 && length <= LONGEST_WORD,
-  );
-  return [...new Set(usable.map((word) => word.toString("hex")))]
-    .slice(0, MOST_WORDS)
-    .map((hex) => `"${hex.replace(/../g, "\\x$&")}"\n`)
-    .join("");
+  return dictionaryText([...magic, ...(await statedWords(project)), ...words]);
 }

@@ -1,9 +1,9 @@
 import { readFile, rm } from "node:fs/promises";
 import path from "node:path";
+import { writeSeeds } from "../../common/seeds";
 import type { Crash, FuzzOptions } from "../../language";
 import { type Fuzzer, runFuzzer, steering } from "../libfuzzer";
 import { parseReport } from "../sanitizer-report";
-import { writeSeeds } from "../seeds";
 import { noteCrash } from "./attempts";
 import { smallestFirst } from "./remarks";
 

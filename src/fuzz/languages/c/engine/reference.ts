@@ -1,6 +1,7 @@
 import { loadPrompt } from "../../../../agent/prompts";
 import { codeBlock } from "../../../../protocol/markdown";
 import { cutText } from "../../../../session/stream";
+import { describeSamples } from "../../common/samples";
 import { simpleName } from "../cpp/names";
 import type { CFunction, Declarations } from "../declarations";
 import { outlineOf, sourcesMentioning } from "../definitions";
@@ -17,8 +18,6 @@ const SECTION_LIMIT = 6000;
 const MOST_FUNCTIONS = 80;
 const MOST_USES = 3;
 const LINES_AROUND_USE = 14;
-const MOST_SAMPLES = 6;
-const SHOWN_BYTES = 96;
 
 function tagsIn(type: CType): string[] {
   if (type.kind === "pointer") return tagsIn(type.to);
@@ -78,24 +77,15 @@ async function describeUses(project: Project, { fn }: Facts): Promise<string> {
   return uses.join("\n\n") || "Nothing in the workspace calls it.";
 }
 
-function showSample(sample: Buffer): string {
-  const start = sample.subarray(0, SHOWN_BYTES);
-  const isText = /^[\t-\r -~]*$/.test(start.toString("latin1"));
-  return `${sample.length} bytes: ${isText ? JSON.stringify(start.toString()) : `hex ${start.toString("hex")}`}`;
-}
-
 /** What a model needs beside the function's own source to write a harness: types, calls and inputs. */
 export async function describeReference({ project, site, facts }: TargetFunction): Promise<string> {
   if (!facts) return "";
   const { workspace } = project.run;
   const shareable = { ...project, files: project.files.filter((file) => !workspace.isWithheld(file)) };
   const samples = await findSamples(shareable, site, []);
-  const step = Math.ceil(samples.length / MOST_SAMPLES);
-  const shown = samples.filter((_, index) => index % step === 0).map(showSample);
   return loadPrompt("fuzz/reference", {
     interface: await describeInterface(project, facts),
     uses: await describeUses(project, facts),
-    samples:
-      shown.length > 0 ? `There are ${samples.length}, such as:\n\n${codeBlock(shown.join("\n"))}` : "None was found.",
+    samples: describeSamples(samples),
   });
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
+import { writeSeeds } from "../../common/seeds";
 import type { Crash, Fuzzing, Reachability, Reproduction } from "../../language";
 import type { Caller } from "../callers";
 import { fuzz } from "../engine/campaign";
@@ -7,7 +8,6 @@ import { isRemark } from "../engine/crash";
 import { fuzzRound } from "../engine/round";
 import type { Facts } from "../facts";
 import { tailOf } from "../harness";
-import { writeSeeds } from "../seeds";
 import { isSelfContained } from "../surroundings";
 import type { TargetFunction } from "../target-function";
 import { makesStructs, runGuarded } from "./argument-guard";

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { readdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
+import { corpusName, writeSeeds } from "../../common/seeds";
 import type { Crash, Site } from "../../language";
 import { countsIn } from "../coverage";
-import { corpusName, type Fuzzer, REPLAY_ARGUMENTS, runFuzzer } from "../libfuzzer";
+import { type Fuzzer, REPLAY_ARGUMENTS, runFuzzer } from "../libfuzzer";
 import { sourceText } from "../project";
-import { writeSeeds } from "../seeds";
 
 const MOST_INPUTS = 600;
 /** Each pass drops one input that crashes too. */
