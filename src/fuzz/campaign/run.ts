@@ -65,13 +65,13 @@ function showProgress({ stream }: RunContext, { ledger: { plan }, budget }: Camp
   });
 }
 
-/** Where two functions of a file fail in the same words before any fuzzing, the file is at fault, and the rest would too. */
+/** Where two functions of a file meet the same error before any fuzzing, the file is at fault, and the rest would too. */
 function spreadFailure(members: readonly Member[], { site, row: { outcome, explanation } }: Member): void {
   const inFile = members.filter((member) => member.site.file === site.file);
   const alike = inFile.filter(
     ({ standing, row }) => standing.isOver && row.executions === 0 && row.explanation === explanation,
   );
-  if (alike.length < 2 || inFile.some(({ row }) => row.executions > 0)) return;
+  if (alike.length < 2 || !/error\b/i.test(explanation ?? "") || inFile.some(({ row }) => row.executions > 0)) return;
   for (const member of inFile.filter(({ standing }) => standing.slices === 0)) {
     member.row = { ...member.row, outcome, explanation };
     member.standing = { ...member.standing, slices: 1, isOver: true };

@@ -63,7 +63,6 @@ test("a campaign that is stopped and resumed merges one bug from two targets, an
   expect(result.targets.reduce((sum, { seconds }) => sum + seconds, 0)).toBeCloseTo(7.6, 0);
   expect(readdirSync(path.join(root, ".faultline/findings"))).toHaveLength(1);
   expect(await app.resumableRuns()).toEqual([]);
-  expect(await app.replay(result.findings[0]?.dir ?? "")).toMatchObject({ status: "present" });
 
   const parts = events.flatMap((event) => (event.type === "part" ? event.part : []));
   expect(new Set(parts.filter(({ view }) => view?.kind === "finding").map(({ id }) => id)).size).toBe(1);
@@ -78,6 +77,7 @@ test("a campaign that is stopped and resumed merges one bug from two targets, an
       "**Found 1 confirmed bug** in fuzzing 3 functions. 1 more could not be fuzzed properly.",
     ),
   });
+  expect(await app.replay(result.findings[0]?.dir ?? "")).toMatchObject({ status: "present" });
 });
 
 test("--changed passes while nothing has changed, and then fuzzes only the new work", async () => {
