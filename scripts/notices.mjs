@@ -32,16 +32,17 @@ const read = (file) => readFileSync(file, "utf8").replaceAll("\r\n", "\n").trim(
 
 /**
  * The terms of a package that names its licence and ships no text of it.
- * @param {{ name: string, license?: string }} manifest
+ * @param {{ name: string, license?: string, author?: string | { name: string } }} manifest
  */
-function standardTerms({ name, license }) {
+function standardTerms({ name, license, author }) {
   if (license !== "MIT") {
     throw new Error(
       `${name} is bundled but ships no licence file (it declares ${license}). Add its terms in notices.mjs.`,
     );
   }
   const own = read(path.join(import.meta.dirname, "../LICENSE"));
-  return `Copyright the authors of ${name}\n\n${own.slice(own.indexOf("Permission is hereby granted"))}`;
+  const holder = (typeof author === "object" ? author.name : author) || `the authors of ${name}`;
+  return `Copyright ${holder}\n\n${own.slice(own.indexOf("Permission is hereby granted"))}`;
 }
 
 /**

@@ -50,6 +50,7 @@ async function openExamples(context: vscode.ExtensionContext, step: unknown): Pr
     });
   });
   if (!examplesAreOpen(context)) {
+    await tick("examples");
     // A window with the user's own project in it is left as it is.
     const where = vscode.workspace.workspaceFolders?.length ? { forceNewWindow: true } : { forceReuseWindow: true };
     return vscode.commands.executeCommand("vscode.openFolder", folder, where);

@@ -51,6 +51,7 @@ describe("someone who has only the VSIX", () => {
     await ticked("examples");
     await step("fuzz").and(page.locator(".expanded")).waitFor();
     await page.getByRole("treeitem", { name: "sensor-log" }).waitFor();
+    await page.frameLocator("iframe.webview").frameLocator("#active-frame").getByText("Can you see the bug?").waitFor();
     await picture("examples");
   });
 
@@ -65,7 +66,7 @@ describe("someone who has only the VSIX", () => {
 
     const saved = globSync("**/.faultline/findings/*/finding.json", { cwd: server.folder, dot: true, absolute: true });
     expect(saved.map((file) => path.relative(server.folder, file))).toEqual([expect.stringMatching(/^data\//)]);
-    expect(JSON.parse(readFileSync(saved[0] ?? "", "utf8")).finding).toMatchObject({ verdict: "confirmed", line: 28 });
+    expect(JSON.parse(readFileSync(saved[0] ?? "", "utf8"))).toMatchObject({ verdict: "confirmed", line: 28 });
     await editor.openFile("report.txt");
     await page.locator('[id="status.editor.mode"]', { hasText: "Sanitizer Report" }).waitFor();
     await picture("report");
