@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { ResumableRun } from "../app/api";
 import { describeClean } from "../protocol/containment";
 import { requireSelection } from "./active-selection";
+import { CAMPAIGN_COMMANDS } from "./campaign-commands";
 import { checkToolchain } from "./check-toolchain";
 import type { Command, Services } from "./command";
 import { FINDING_COMMANDS } from "./finding-commands";
@@ -86,6 +87,7 @@ async function resume({ conversation, chat }: Services, chosen?: ResumableRun) {
 }
 
 const COMMANDS: Record<string, Command> = {
+  ...CAMPAIGN_COMMANDS,
   fuzzFunction,
   verifyModule,
   gradeTestbench,
