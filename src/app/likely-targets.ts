@@ -40,7 +40,7 @@ export function likelyTargets(file: string, text: string, symbols: readonly Code
   return symbols.flatMap((symbol) => {
     const { kind, qualifiedName: name, line, nameLine, endLine } = symbol;
     // Nothing outside a function can call one that is defined inside it.
-    if (!["function", "method", "module"].includes(kind) || line < outerEnd) return [];
+    if (!["function", "method", "module"].includes(kind) || endLine <= outerEnd) return [];
     outerEnd = endLine;
     const isOffered =
       kind === "module"

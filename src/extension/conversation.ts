@@ -51,6 +51,11 @@ export class Conversation {
     return this.opening !== undefined || this.shown?.state.running !== undefined;
   }
 
+  /** The session on show, if it is free. A short run that joins it leaves the user's chat in sight. */
+  get idleId(): string | undefined {
+    return this.busy ? undefined : this.id;
+  }
+
   snapshot(): SessionSnapshot | undefined {
     return this.shown && toSnapshot(this.shown.info, this.shown.state);
   }

@@ -23,11 +23,11 @@ export const FINDING_COMMANDS: Record<string, Command> = {
     chat.send({ text: fixCommand(finding.dir) });
   },
 
-  async replayFinding({ engine, results }, given) {
+  async replayFinding({ engine, conversation, results }, given) {
     await prepareToRun();
     const finding = await pickFinding(results, given, "replay", ({ state }) => state === "open" || state === "fixed");
     if (!finding) return undefined;
-    const report = await (await engine.app()).replay(finding.dir, { byRule: true });
+    const report = await (await engine.app()).replay(finding.dir, { sessionId: conversation.idleId, byRule: true });
     await results.refresh();
     const message = plainMessage(report.message);
     if (report.status === "fixed") void vscode.window.showInformationMessage(message);
@@ -35,11 +35,11 @@ export const FINDING_COMMANDS: Record<string, Command> = {
     return report;
   },
 
-  async debugFinding({ engine, results }, given) {
+  async debugFinding({ engine, conversation, results }, given) {
     await prepareToRun();
     const finding = await pickFinding(results, given, "debug", (each) => each.state === "open" && canDebug(each));
     if (!finding) return;
-    const launch = await (await engine.app()).debugFinding(finding.dir);
+    const launch = await (await engine.app()).debugFinding(finding.dir, { sessionId: conversation.idleId });
     await startDebugger(finding, {
       ...launch,
       breakAt: launch.breakAt && { ...launch.breakAt, line: finding.place.line },

@@ -5,7 +5,7 @@ import { plainLabel } from "./plain-text";
 import { modeOf, SOURCE_KINDS, type TargetMode } from "./source-kinds";
 
 const MAX_FILES = 5000;
-const NOT_SOURCES = "**/{.faultline,.git,node_modules}/**";
+const NOT_SOURCES = "**/{.faultline,.git,node_modules,.venv,site-packages}/**";
 
 export interface PickedTarget {
   file: string;

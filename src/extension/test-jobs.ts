@@ -6,8 +6,6 @@ export interface JobEnd {
   resultId?: string;
   /** Why a test may have no verdict. */
   errors?: string[];
-  /** A replay's session, which the next replay adds to. */
-  sessionId?: string;
   /** The sanitizer's report, or a test's log. */
   details?: string | undefined;
 }
@@ -26,7 +24,7 @@ export function titleOf(batch: readonly TestNode[]): string {
   }
 }
 
-/** Does the work of one batch of tests. Their verdicts are then on disk. */
+/** Does the work of one batch of tests. Their verdicts are then on disk. Only the short runs join `sessionId`. */
 export async function runBatch(
   app: App,
   batch: readonly TestNode[],
@@ -38,7 +36,7 @@ export async function runBatch(
       return app.replay(job.finding.dir, { signal, sessionId, byRule: true });
     case "rtl": {
       const tests = batch.flatMap((node) => (node.job?.kind === "rtl" ? node.job.test : []));
-      const { resultId, errors } = await app.runRtlTests({ out: job.out, tests }, { signal });
+      const { resultId, errors } = await app.runRtlTests({ out: job.out, tests }, { signal, sessionId });
       return { resultId, errors };
     }
     case "verify": {

@@ -70,11 +70,9 @@ export async function runTests(services: TestServices, reporter: TestReporter, l
     for (const { stop } of queue) stop();
   });
   const resultIds: string[] = [];
-  let sessionId: string | undefined;
   for (const { batch, signal, leave } of queue) {
     leave();
-    const end = await runOne(services, reporter, batch, { signal, sessionId });
-    sessionId = end.sessionId ?? sessionId;
+    const end = await runOne(services, reporter, batch, { signal, sessionId: services.conversation.idleId });
     if (end.resultId) resultIds.push(end.resultId);
     await services.conversation.refreshResumable().catch(reportError);
   }

@@ -28,8 +28,8 @@ export type TestJob =
 
 export interface TestNode {
   id: string;
+  /** All that its row says. Given a description too, VS Code would read only that to a screen reader. */
   label: string;
-  description?: string;
   /** A line of 0 stands for the whole file. */
   place?: SourcePlace;
   children: TestNode[];
@@ -48,8 +48,7 @@ function findingNode(finding: ShownFinding): TestNode {
   const isOpen = state === "open";
   return {
     id: FINDING_ID + dir,
-    label: finding.function ? `${kind} in ${finding.function}` : kind,
-    description: `${verdict === "confirmed" ? "" : "unconfirmed, "}${place.file}:${place.line}`,
+    label: `${verdict === "confirmed" ? "" : "unconfirmed "}${kind} at ${posix.basename(place.file)}:${place.line}`,
     place,
     children: [],
     job: { kind: "replay", finding },
@@ -73,8 +72,7 @@ function resultNode(result: LastResult, findings: readonly ShownFinding[]): Test
   const isFuzz = result.kind === "fuzz";
   return {
     id: isFuzz ? result.id : `structural:${result.out}`,
-    label: isFuzz ? result.name : "Structural checks",
-    ...(isFuzz && { description: result.place.file }),
+    label: isFuzz ? `${result.name} in ${posix.basename(result.place.file)}` : "Structural checks",
     place: result.place,
     children: [],
     job: { kind: isFuzz ? "fuzz" : "verify", result },
@@ -119,7 +117,7 @@ function suiteNode({ module, out, tests }: RtlSuite, { results, findings }: Over
       ),
   }));
   const children = [...(structural ? [resultNode(structural, findings)] : []), ...files];
-  return { id: `module:${out}`, label: module, description: out, children };
+  return { id: `module:${out}`, label: out === `verification/${module}` ? module : `${module} in ${out}`, children };
 }
 
 /** The quick groups come first, which is also the order in which they run. An empty one is left out. */

@@ -34,6 +34,7 @@ export class TestingView implements vscode.Disposable {
   async showCoverage(resultIds: string[]): Promise<string[]> {
     const { controller, coverage } = this.controls();
     const run = controller.createTestRun(new vscode.TestRunRequest([], [], coverage), "Last coverage", false);
+    if (this.activeRuns === 0) this.tellAll(run);
     const { shown, stale } = await addCoverage(run, this.services.results, resultIds).finally(() => run.end());
     if (shown.length > 0) return shown;
     const why = stale.length > 0 ? `${stale.join(", ")} changed since the last run` : "No run has measured coverage";
@@ -71,12 +72,12 @@ export class TestingView implements vscode.Disposable {
     // A run that is going tells of these when it ends. One after it would close its coverage.
     if (this.activeRuns > 0 || this.untold().length === 0) return;
     const run = controller.createTestRun(new vscode.TestRunRequest([]), "Saved results", false);
-    this.tellRest(run);
+    this.tellAll(run);
     run.end();
   }
 
   private itemFor(node: TestNode, index: number, before: Map<string, vscode.TestItem>): vscode.TestItem {
-    const { id, label, description, place, children } = node;
+    const { id, label, place, children } = node;
     const location = place && this.services.results.locationOf(place);
     const known = before.get(id);
     const isSame = known && known.uri?.fsPath === location?.uri.fsPath;
@@ -84,7 +85,6 @@ export class TestingView implements vscode.Disposable {
     const leaves = leavesOf([node]);
     Object.assign(item, {
       label: plainLabel(label),
-      description,
       sortText: String(index).padStart(6, "0"),
       range: place?.line ? location?.range : undefined,
       tags: [...(leaves.some(hasCoverage) ? [COVERS] : []), ...(isDebuggable(node) ? [DEBUGS] : [])],
@@ -98,10 +98,17 @@ export class TestingView implements vscode.Disposable {
     return leavesOf(this.tree).filter((node) => node.verdict && this.told.get(node.id) !== stampOf(node));
   }
 
+  /** For a run that runs nothing, since the count at the top of the view is that of the latest run. */
+  private tellAll(run: vscode.TestRun): void {
+    this.told.clear();
+    this.tellRest(run);
+  }
+
   private tellRest(run: vscode.TestRun): void {
     for (const node of this.untold()) {
       const item = this.items.get(node.id);
-      if (item && node.verdict) reportVerdict({ run, ...this.services }, item, node.verdict, { quiet: true });
+      const quiet = node.job?.kind !== "rtl";
+      if (item && node.verdict) reportVerdict({ run, ...this.services }, item, node.verdict, { quiet });
       this.told.set(node.id, stampOf(node));
     }
   }

@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { cp } from "node:fs/promises";
+import { cp, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { checkCrashPictures, checkLivePictures, checkWaveformPictures } from "./sidebar/in-editor";
 import { type CodeServer, startCodeServer } from "./support/code-server";
 import { eventually } from "./support/eventually";
 import { Workbench } from "./support/workbench";
+import * as findings from "./surfaces/findings";
+import * as testing from "./surfaces/testing";
 
 let server: CodeServer;
 let editor: Workbench;
@@ -17,7 +19,9 @@ beforeAll(async () => {
   await cp(path.join(import.meta.dirname, "../verify/mutation/fixtures"), path.join(workspace, "queue"), {
     recursive: true,
   });
+  await writeFile(path.join(workspace, "fields.py"), 'def split_fields(text):\n    return text.split(",")\n');
   editor = await Workbench.open(server, workspace);
+  await editor.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
 });
 
 beforeEach(({ task, onTestFailed }) => onTestFailed(() => editor.keepPicture(task.name)));
@@ -61,6 +65,14 @@ describe("runs in VS Code, with no model", () => {
     await editor.chat.locator(".tool-output", { hasText: "AddressSanitizer" }).waitFor();
   });
 
+  it("shows that finding in Problems, and its result and coverage in the editor", () => findings.checkCrash(editor));
+
+  it("offers the finding's input, a debugger's command and the chat as quick fixes", () =>
+    findings.checkQuickFixes(editor, server));
+
+  it("follows the finding through edits, and clears it on a replay that passes", () =>
+    findings.checkReplays(editor, server, workspace));
+
   it("verifies the module that was right-clicked, with no Verilog extension", async () => {
     const statusTexts = await editor.recordStatus();
     await editor.openFile("stream_stage.sv");
@@ -69,7 +81,10 @@ describe("runs in VS Code, with no model", () => {
     await checkWaveformPictures(editor);
   });
 
+  it("lists every test, and runs a module's own with coverage", () => testing.checkRtlTests(editor, workspace));
+
   it("lists the file's functions when the cursor is in none, and streams the run", async () => {
+    await editor.page.getByRole("tab", { name: "Faultline" }).click();
     await editor.openFile("varint.c");
     await editor.runCommand("Faultline: Fuzz This Function");
     await editor.pick("varint_read");
@@ -101,6 +116,10 @@ describe("runs in VS Code, with no model", () => {
     expect(await editor.chat.locator(".user-text").count()).toBe(1);
   });
 
+  it("resumes, queues and stops each run from its own row of Tasks", async () => {
+    await testing.checkTasks(editor, fuzzers);
+  });
+
   it("grades the testbench that was right-clicked, and lists what it misses", async () => {
     await editor.openFile("test_nothing.py");
     await editor.rightClick(editor.editorLine("import"), "Grade This Testbench");
@@ -114,6 +133,20 @@ describe("runs in VS Code, with no model", () => {
       .first()
       .waitFor();
     await editor.statusItem.waitFor({ state: "hidden" });
+  });
+
+  it("marks the mutants that survived on their lines", () => findings.checkSurvivors(editor));
+
+  it("keeps results and a dismissal through a reload", () => findings.checkDismissal(editor, workspace));
+
+  it("offers Fuzz in Python, and shows no CodeLens once that is turned off", async () => {
+    await editor.openFile("fields.py");
+    await editor.lens("Fuzz").waitFor();
+    await editor.editorLine("return").click({ button: "right" });
+    await editor.page.getByRole("menuitem", { name: "Fuzz This Function" }).waitFor();
+    await editor.page.keyboard.press("Escape");
+    await server.configure({ "faultline.codeLens": false });
+    await editor.lens("Fuzz").waitFor({ state: "hidden" });
   });
 
   it("shows what Check Toolchain found", async () => {

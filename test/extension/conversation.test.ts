@@ -1,12 +1,14 @@
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import type { App } from "../../src/app/api";
 import { Conversation } from "../../src/extension/conversation";
 import type { Engine } from "../../src/extension/engine";
 import { Signal } from "../../src/extension/signal";
+import { describeDuration } from "../../src/extension/stopwatch";
 import { TaskBoard } from "../../src/extension/task-board";
 import { CancelledError, UserError } from "../../src/protocol/errors";
 import type { SessionEvent } from "../../src/protocol/events";
 import type { TodoItem } from "../../src/protocol/parts";
+import { QUEUED_KEY } from "../../src/protocol/todos";
 import { SessionStore } from "../../src/session/store";
 import { Stream } from "../../src/session/stream";
 import { tempFolder } from "../support/temp-workspace";
@@ -114,6 +116,37 @@ describe("the task board", () => {
 
     await conversation.show(first.session.id);
     expect(board.tasks.at(-1)).toMatchObject({ title: "first", running: false, items: STEPS });
+  });
+
+  it("times a run and each step, over every stretch for which it was going", () => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { board, startRun } = editorWindow();
+    const run = startRun("first");
+    for (const [current, seconds] of [
+      ["Build", 2],
+      ["Fuzz", 60],
+      ["Build", 3],
+    ] as const) {
+      const children = ["Build", "Fuzz"].map(
+        (id): TodoItem => ({ id, content: id, status: id === current ? "in_progress" : "pending" }),
+      );
+      run.put("todo", { type: "todo", items: [{ id: "all", content: "All", status: "pending", children }] });
+      vi.advanceTimersByTime(seconds * 1000);
+    }
+    run.session.emit({ type: "complete", runId: "first", cancelled: true });
+    vi.advanceTimersByTime(9000);
+    const times = [...(board.tasks[0]?.times.values() ?? [])].map(({ elapsed }) => describeDuration(elapsed));
+    expect([board.tasks[0]?.end, ...times]).toEqual(["stopped", "1m 05s", "1m 05s", "5s", "1m 00s"]);
+  });
+
+  it("shows a run as queued while it waits for another on the same code", () => {
+    const { board, startRun } = editorWindow();
+    const run = startRun("first");
+    run.put(QUEUED_KEY, { type: "text", text: "Waiting." });
+    expect(board.tasks[0]?.blocked).toBe(true);
+    run.say("Started.");
+    expect(board.tasks[0]?.blocked).toBe(false);
   });
 
   it("does not take a step's own list for the run's", () => {

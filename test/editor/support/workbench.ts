@@ -7,6 +7,8 @@ export class Workbench {
   readonly chat: FrameLocator;
   readonly statusItem: Locator;
   readonly tasks: Locator;
+  readonly problems: Locator;
+  readonly tests: Locator;
 
   private constructor(readonly page: Page) {
     this.chat = page
@@ -14,6 +16,8 @@ export class Workbench {
       .frameLocator("#active-frame");
     this.statusItem = page.locator('[id="faultline.faultline.progress"]');
     this.tasks = page.getByRole("tree", { name: "Tasks" });
+    this.problems = page.locator(".markers-panel").getByRole("treeitem");
+    this.tests = page.locator(".test-explorer");
   }
 
   /** With no folder, an empty window. */
@@ -76,6 +80,28 @@ export class Workbench {
     await target.click({ button: "right", position: { x: 40, y: 8 } });
     // A menu ignores a click that ends within 100 ms of its opening.
     await this.page.getByRole("menuitem", { name: item }).click({ delay: 200 });
+  }
+
+  /** A CodeLens in sight. */
+  lens(text: string | RegExp): Locator {
+    return this.page.locator(".codelens-decoration a", { hasText: text }).filter({ visible: true }).last();
+  }
+
+  /** Chooses one of Faultline's quick fixes for a line, by keyboard. */
+  async quickFix(line: number, title: string): Promise<void> {
+    await this.goToLine(line);
+    await this.page.keyboard.press("ControlOrMeta+.");
+    const offers = this.page.locator(".action-widget .monaco-list-row", { hasText: "Faultline: " });
+    await offers.filter({ hasText: title }).waitFor();
+    const place = (await offers.allTextContents()).findIndex((text) => text.includes(title));
+    for (let step = 0; step < place; step++) await this.page.keyboard.press("ArrowDown");
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Presses a button that a tree's row shows under the mouse. */
+  async pressInRow(row: Locator, button: string): Promise<void> {
+    await row.hover();
+    await row.getByRole("button", { name: button, exact: true }).click();
   }
 
   notification(text: string): Locator {

@@ -1,0 +1,65 @@
+// What the Testing view and Tasks must show after the runs that runs.e2e.test.ts makes.
+import { cp } from "node:fs/promises";
+import path from "node:path";
+import { expect } from "vitest";
+import { eventually } from "../support/eventually";
+import type { Workbench } from "../support/workbench";
+
+export async function checkRtlTests(editor: Workbench, workspace: string): Promise<void> {
+  const { tests, page } = editor;
+  const row = (name: string) => tests.getByRole("treeitem", { name });
+  const expand = (name: string) =>
+    row(name)
+      .locator(".monaco-tl-twistie")
+      .click({ modifiers: ["Alt"] });
+  const file = "test_stage.py";
+  await cp(
+    path.join(import.meta.dirname, "../fixtures", file),
+    path.join(workspace, "verification/stream_stage", file),
+  );
+  await editor.openFile("stream_stage.sv");
+  await editor.runCommand("Testing: Focus on Test Explorer View");
+  for (const group of ["Fuzz targets", "RTL tests", "Findings"]) await expand(group);
+  await row("stack-buffer-overflow at sensor_log.c:28 (Failed)").waitFor();
+  await row("data-changed at stream_stage.sv:28 (Failed)").waitFor();
+  await row("sensor_log_decode in sensor_log.c (Failed)").waitFor();
+  await row("Structural checks (Failed)").waitFor();
+
+  await editor.pressInRow(row(file), "Run Test with Coverage");
+  await page.getByRole("treeitem", { name: "stream_stage.sv coverage" }).waitFor();
+  if ((await row(file).getAttribute("aria-expanded")) === "false") await expand(file);
+  await row("passes_a_word (Passed)").waitFor();
+  await row("holds_a_word (Failed)").waitFor();
+  await page.getByRole("treeitem", { name: /out_data is 9 at \d+ ns, expected 7/ }).waitFor();
+  await editor.goToLine(20);
+  await page.locator(".coverage-deco-hit", { hasText: "20" }).waitFor();
+  await editor.keepPicture("testing", "editor-pictures");
+}
+
+/** Starts with the run on varint_read stopped, and leaves it so. */
+export async function checkTasks(editor: Workbench, fuzzers: () => string[]): Promise<void> {
+  const { tasks, statusItem, page } = editor;
+  const row = (name: RegExp) => tasks.getByRole("treeitem", { name });
+  await editor.pressInRow(row(/varint_read.*can be resumed/), "Resume This Run");
+  const running = row(/varint_read.*running/);
+  await running.filter({ hasText: /\d\/\d · [1-9]\d*s · Fuzz/ }).waitFor();
+
+  // The Chat view makes room, since a list draws only the rows that are in sight.
+  const chatHeader = page.getByRole("button", { name: "Chat Section" });
+  await chatHeader.click({ position: { x: 10, y: 10 } });
+  await editor.runCommand("Test: Run All Tests");
+  await page.getByRole("tab", { name: "Faultline" }).waitFor();
+  await editor.pressInRow(row(/^Fuzz sensor_log_decode.*queued/), "Stop This Run");
+  await row(/^Fuzz sensor_log_decode/).waitFor({ state: "hidden" });
+  await row(/^Run 2 tests in verification.*queued/).waitFor();
+  await statusItem.filter({ hasText: "(+1)" }).waitFor();
+  await editor.keepPicture("tasks", "editor-pictures");
+  await editor.runCommand("Test: Cancel Test Run");
+  await eventually(() => row(/queued$/).count()).toBe(0);
+  await eventually(() => row(/running$/).count()).toBe(1);
+
+  await editor.pressInRow(running, "Stop This Run");
+  await statusItem.waitFor({ state: "hidden" });
+  expect(fuzzers()).toEqual([]);
+  await chatHeader.click({ position: { x: 10, y: 10 } });
+}
