@@ -16,6 +16,7 @@ import tempfile
 import traceback
 import types
 from collections.abc import Callable
+from importlib import machinery
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,17 @@ class Started(BaseException):
 def use_roots(roots: list[str], package: str) -> None:
     """Puts the project first, also where its package has the name of one that is loaded."""
     sys.path[:0] = roots
+
+    def prefer_source(folder: str) -> machinery.FileFinder:
+        """mypyc and Cython leave a compiled module beside its source, which Python prefers."""
+        is_own = folder == roots[0] or Path(folder).is_relative_to(Path(roots[0], package))
+        if not is_own or not Path(folder).is_dir():
+            raise ImportError
+        source = (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES)
+        compiled = (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES)
+        return machinery.FileFinder(folder, source, compiled)
+
+    sys.path_hooks.insert(0, prefer_source)
     for name in [name for name in sys.modules if name.partition(".")[0] == package]:
         del sys.modules[name]
 
