@@ -2,6 +2,7 @@
  * Real code for tests, downloaded into the ignored `.cache/` folder on first use.
  * The folders are shared between tests and runs: copy one before changing anything in it.
  */
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { userInfo } from "node:os";
@@ -70,6 +71,16 @@ export function npmPackage(name: string, version: string): Promise<string> {
     await mkdir(destination);
     await execa("tar", ["-xzf", stdout.trim(), "-C", destination, "--strip-components=1"], { cwd: scratch });
   });
+}
+
+/** The `node_modules` of some `NAME@VERSION`, each with its own dependencies inside it. None of their scripts run. */
+export async function npmInstallation(packages: readonly string[]): Promise<string> {
+  const digest = createHash("sha1").update(packages.join()).digest("hex").slice(0, 8);
+  const folder = await downloadOnce(`npm-installation-${digest}`, async (scratch, destination) => {
+    const options = ["--install-strategy=nested", "--ignore-scripts", "--no-audit", "--no-fund"];
+    await execa("npm", ["install", "--prefix", destination, ...options, ...packages], { cwd: scratch });
+  });
+  return path.join(folder, "node_modules");
 }
 
 /** Workers that race each fill a folder of their own, and the first rename wins. */
