@@ -4,7 +4,7 @@
  */
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { userInfo } from "node:os";
 import path from "node:path";
 import { execa } from "execa";
@@ -59,6 +59,16 @@ export function pypiSource(name: string, version: string): Promise<string> {
     await execa("tar", ["-xzf", `${name}-${version}.tar.gz`, "-C", destination, "--strip-components=1"], {
       cwd: scratch,
     });
+  });
+}
+
+/** A wheel from PyPI as if it were a checkout, with what it needs in a `.venv`. */
+export function pypiProject(name: string, version: string): Promise<string> {
+  return downloadOnce(`pypi-project-${name}-${version}`, async (_scratch, destination) => {
+    await cp(await pypiPackage(name, version), destination, { recursive: true });
+    const python = path.join(destination, ".venv/bin/python");
+    await execa("python3", ["-m", "venv", "--without-pip", path.join(destination, ".venv")]);
+    await execa("python3", ["-m", "pip", "--python", python, "install", "--only-binary=:all:", `${name}==${version}`]);
   });
 }
 
