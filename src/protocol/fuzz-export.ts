@@ -2,7 +2,7 @@ export const EXPORT_FORMATS = ["clusterfuzzlite", "oss-fuzz"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 /** As `project.yaml` names them. `c++` covers C. */
-export const EXPORT_LANGUAGES = ["c++", "python", "javascript"] as const;
+export const EXPORT_LANGUAGES = ["c++", "python"] as const;
 export type ExportLanguage = (typeof EXPORT_LANGUAGES)[number];
 
 export interface ExportRequest {

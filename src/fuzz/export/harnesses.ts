@@ -7,7 +7,7 @@ import { toPosix } from "../../workspace/file-listing";
 import { isInside, type Workspace } from "../../workspace/workspace";
 import { PLATFORMS } from "./platforms";
 
-const SUPPORT_FILE = /^faultline\b|^faultline_/;
+const SUPPORT_FILE = /^faultline(?:\b|_)/;
 const LONGEST_NAME = 100;
 
 /** A harness in `.faultline/harnesses`. */
@@ -17,7 +17,8 @@ export interface SavedHarness {
   /** The file and the function that it is for. */
   file: string;
   function: string;
-  language: ExportLanguage;
+  /** Undefined for one that cannot be exported. */
+  language: ExportLanguage | undefined;
   /** Absolute. */
   corpus: string;
   /** Of its fuzzer. */
@@ -53,14 +54,15 @@ export async function listHarnesses(workspace: Workspace): Promise<SavedHarness[
   const found = files.sort().flatMap((harness) => {
     const { name: slug, ext, dir } = path.parse(harness);
     const language = EXPORT_LANGUAGES.find((known) => PLATFORMS[known].extensions.includes(ext));
-    const isSupport = SUPPORT_FILE.test(slug) && !existsSync(`${harness}.json`);
+    // Faultline keeps a record beside each harness that it wrote. One that the user put there has none.
+    const isHarness = existsSync(`${harness}.json`) || (language && !SUPPORT_FILE.test(slug));
     const file = toPosix(path.relative(folder, dir));
-    return language && !isSupport ? { path: harness, file, slug, language } : [];
+    return isHarness ? { path: harness, file, slug, language } : [];
   });
   const names = fuzzerNames(found);
   return found.map(({ slug, ...harness }, index) => ({
     ...harness,
-    function: PLATFORMS[harness.language].functionOf(slug),
+    function: harness.language ? PLATFORMS[harness.language].functionOf(slug) : slug,
     corpus: workspace.statePath("corpus", harness.file, slug),
     name: names[index] ?? slug,
   }));

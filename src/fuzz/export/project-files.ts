@@ -66,7 +66,7 @@ function dockerfile({ format, language, repository: { name, url = "" }, fuzzers 
 }
 
 function projectYaml({ format, language, repository: { url } }: ProjectPlan): string {
-  const built = { language, fuzzing_engines: ["libfuzzer"], sanitizers: PLATFORMS[language].sanitizers };
+  const built = { language, fuzzing_engines: ["libfuzzer"], sanitizers: ["address", "undefined"] };
   if (format === "clusterfuzzlite") return stringify(built);
   const known = stringify({ homepage: url?.replace(/\.git$/, ""), main_repo: url, ...built });
   return `${known}# OSS-Fuzz needs a maintainer's address, which must have a Google account.\nprimary_contact: ""\n`;

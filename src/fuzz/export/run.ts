@@ -11,12 +11,13 @@ import { findRepository } from "./repository";
 import { inputsIn, seedCorpus } from "./seed-corpus";
 
 const LITE_FOLDER = ".clusterfuzzlite";
+const NOT_EXPORTED =
+  "Only C, C++ and Python are exported. A JavaScript harness needs Faultline's own loader, so fuzz it with Faultline in CI.";
 
 async function exportOne(run: RunContext, harness: SavedHarness) {
   const { name, file, corpus } = harness;
-  const language = languageOf(file);
-  const subject = await language.open(run, run.workspace.existing(file), harness.function);
-  if (!subject.export) throw new UserError(`Faultline cannot export harnesses in ${language.name}.`);
+  const subject = await languageOf(file).open(run, run.workspace.existing(file), harness.function);
+  if (!subject.export) throw new UserError(NOT_EXPORTED);
   const fuzzer = await subject.export({ name, corpus, source: await readText(harness.path) });
   const { zip, count, dropped } = seedCorpus([...(await inputsIn(corpus)), ...fuzzer.seeds]);
   const cut = dropped > 0 ? [`The ${dropped} longest inputs are not among its seeds, to keep the zip small.`] : [];
@@ -30,8 +31,8 @@ async function exportEach(run: RunContext, harnesses: readonly SavedHarness[], l
   for (const saved of harnesses) {
     const harness = run.workspace.relative(saved.path);
     if (saved.language !== language) {
-      const reason = `A project has one language. Export this with --language ${saved.language} and another --out.`;
-      leftOut.push({ harness, reason });
+      const apart = `A project has one language. Export this with --language ${saved.language} and another --out.`;
+      leftOut.push({ harness, reason: saved.language ? apart : NOT_EXPORTED });
       continue;
     }
     try {

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import { zipSync } from "fflate";
+import { corpusName } from "../languages/common/seeds";
 
 /** The zip is committed, so it stays small. */
 const MOST_BYTES = 8 * 1024 * 1024;
@@ -19,7 +19,7 @@ export async function inputsIn(folder: string): Promise<Uint8Array[]> {
 
 /** A zip of the distinct inputs, each named as libFuzzer would. Past the limits, the longest are left out. */
 export function seedCorpus(inputs: readonly Uint8Array[]): { zip: Uint8Array; count: number; dropped: number } {
-  const named = new Map(inputs.map((input) => [createHash("sha1").update(input).digest("hex"), input]));
+  const named = new Map(inputs.map((input) => [corpusName(input), input]));
   const shortestFirst = [...named].sort(([a, x], [b, y]) => x.length - y.length || a.localeCompare(b));
   let bytes = 0;
   const taken = shortestFirst.slice(0, MOST_SEEDS).filter(([, { length }]) => {

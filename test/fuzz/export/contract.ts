@@ -14,8 +14,9 @@ export function filesUnder(folder: string): Record<string, string> {
 /**
  * Does what an exported Dockerfile and OSS-Fuzz's `compile` do, without Docker: takes what git would commit to `$SRC`,
  * and runs `build.sh` with the contract's variables alone. The workspace is removed first, so that no path into it works.
+ * `programs` is a folder of stand-ins for the image's own.
  */
-export async function buildUnderContract(root: string, dir: string, sanitizer = "address") {
+export async function buildUnderContract(root: string, dir: string, programs?: string) {
   const [SRC, WORK, OUT] = [tempFolder(), tempFolder(), tempFolder()];
   const name = /^WORKDIR \$SRC\/(.*)/m.exec(readFileSync(path.join(root, dir, "Dockerfile"), "utf8"))?.[1] ?? "";
   const project = path.join(SRC, name);
@@ -27,12 +28,12 @@ export async function buildUnderContract(root: string, dir: string, sanitizer = 
   for (const gone of [root, path.join(project, ".faultline")]) rmSync(gone, { recursive: true });
 
   const { clang, clangxx, linkFlags, symbolizer } = await findClang();
-  const CFLAGS = `-O0 -gline-tables-only -fsanitize=${sanitizer} -fsanitize=fuzzer-no-link`;
+  const CFLAGS = "-O0 -gline-tables-only -fsanitize=address -fsanitize=fuzzer-no-link";
   const LIB_FUZZING_ENGINE = ["-fsanitize=fuzzer", ...linkFlags].join(" ");
   const env = { SRC, WORK, OUT, CC: clang, CXX: clangxx, CFLAGS, CXXFLAGS: CFLAGS, LIB_FUZZING_ENGINE };
   await execa("bash", ["-eux", path.join(SRC, "build.sh")], {
     cwd: project,
-    env: { ...env, PATH: process.env.PATH },
+    env: { ...env, PATH: [programs, process.env.PATH].filter(Boolean).join(path.delimiter) },
     extendEnv: false,
   });
 

@@ -1,10 +1,14 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { runExport } from "../../../src/fuzz/export/run";
 import { languageOf } from "../../../src/fuzz/languages";
+import { thisMachine } from "../../../src/process/toolchain/machine";
+import { searchPython } from "../../../src/process/toolchain/python";
+import { toolchainOrThrow } from "../../../src/process/toolchain/search";
+import { shellWords } from "../../../src/process/toolchain/shell-words";
 import { faultline } from "../../support/cli";
 import { tempCopy, tempFolder } from "../../support/temp-workspace";
 import { testRun } from "../../support/test-run";
@@ -97,4 +101,34 @@ test("generated headers, a static function, stubs, exit, files and C++ all reach
   expect((await on("wire_Reader_parse_fuzzer", "reset")).exitCode).toBe(0);
   expect((await on("wire_Reader_parse_fuzzer", "deep")).stderr).toContain("std::out_of_range");
   expect(readdirSync(out)).toEqual(built);
+});
+
+const RECORDS = `def parse_record(text: str) -> str:
+    """Raises KeyError for a name that is not known."""
+    if text.startswith("?"):
+        return {"known": ""}[text]
+    if not text.startswith("rec:"):
+        raise TypeError("not a record")
+    return text.split("=")[1]
+`;
+
+test("an exported Python fuzzer goes past the exceptions that are meant, and stops on a slip", async () => {
+  const root = tempFolder({ "my src/records/__init__.py": "", "my src/records/parse.py": RECORDS });
+  await writeHarness(root, "my src/records/parse.py", "parse_record");
+  expect(await runExport(testRun(root), {})).toMatchObject({ language: "python", leftOut: [] });
+
+  // The image's script packs the fuzzer with PyInstaller. This one leaves it where it is.
+  const { executable, atheris } = toolchainOrThrow(await searchPython(thisMachine(), { root }), thisMachine());
+  const programs = tempFolder({
+    compile_python_fuzzer: `#!/bin/bash
+fuzzer=$OUT/$(basename "$1" .py)
+printf '#!/bin/bash\\nPYTHONPATH=%q exec %q %q "$@"\\n' "$PYTHONPATH":${shellWords([atheris, executable])} "$1" > "$fuzzer"
+chmod +x "$fuzzer"
+`,
+  });
+  chmodSync(path.join(programs, "compile_python_fuzzer"), 0o755);
+  const { run } = await buildUnderContract(root, ".clusterfuzzlite", programs);
+  const corpus = tempFolder({ documented: "?", raised: "x" });
+  const { stdout } = await run("parse_record_fuzzer", "-dict=parse_record_fuzzer.dict", "-max_total_time=120", corpus);
+  expect(stdout).toMatch(/Uncaught Python exception.*\nIndexError/);
 });

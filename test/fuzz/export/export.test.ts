@@ -95,6 +95,7 @@ test.each([
   [{ ".faultline/harnesses/a.c/f.c": "" }, { only: ["b.c"] }, /no harness for b\.c/],
   [{ ".faultline/harnesses/a.c/f.c": "" }, { format: "oss-fuzz" as const }, /--repo/],
   [{ ".faultline/harnesses/a.c/f.c": "" }, { out: "." }, /folder of its own/],
+  [{ ".faultline/harnesses/a.ts/f.mjs": "", ".faultline/harnesses/a.ts/f.mjs.json": "" }, {}, /f\.mjs: Only C, C\+\+/],
   [{ ".faultline/harnesses/a.c/f.c": "" }, {}, /nothing was written.\n.*a\.c does not exist/],
 ])("an export of %j with %j says what is wrong", async (files, request, message) => {
   await expect(runExport(testRun(tempFolder(files)), request)).rejects.toMatchObject({
