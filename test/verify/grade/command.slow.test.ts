@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
+import { loadSchemas } from "../../cli/reports/schemas";
 import { faultline } from "../../support/cli";
 import { tempCopy, tempFolder } from "../../support/temp-workspace";
 
@@ -93,10 +94,20 @@ describe("faultline grade", () => {
     expect(mutation.killed / mutation.total).toBeGreaterThanOrEqual(0.85);
 
     // It trips the design's own assertion and $error, and indexes an empty list, on many mutants.
-    const weak = await grade("sim/Makefile", "--tests", "test_nothing.py");
+    const weak = await grade("sim/Makefile", "--tests", "test_nothing.py", "--sarif", "a.sarif", "--junit", "a.xml");
     expect(weak.exitCode, weak.stderr).toBe(1);
     expect(weak.stdout).toContain(`killed 0 of ${mutation.total} mutants`);
     expect(weak.stdout).toContain("-  assign full = count == DEPTH;\n+  assign full = count != DEPTH;");
+    const { sarifErrors, junitErrors } = await loadSchemas();
+    const [sarif, junit] = [
+      JSON.parse(readFileSync(path.join(root, "a.sarif"), "utf8")),
+      readFileSync(path.join(root, "a.xml"), "utf8"),
+    ];
+    expect([sarifErrors(sarif), await junitErrors(junit)]).toEqual([[], []]);
+    expect(sarif.runs[0].results).toMatchObject(
+      Array(mutation.total).fill({ ruleId: "surviving-mutant", level: "note" }),
+    );
+    expect(junit).toMatch(/name="mutation gate".*<failure .*killed 0 of/);
 
     const old = await grade("sim/Makefile", "--tests", "test_old.py");
     expect(old.stderr).toMatch(/cocotb 1\.x.*\ntest_old\.py:2: .*assert.*\ntest_old\.py:6: .*\.value = x/);
