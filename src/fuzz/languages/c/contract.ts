@@ -13,6 +13,8 @@ export interface Contract {
   leastLength: number;
   /** The callbacks that must not return. */
   endsCall?: Variable[];
+  /** It reports errors by `longjmp`, to a place that its caller must set. */
+  jumpsOut?: boolean;
   /** The functions that its comments name for freeing. */
   freedBy?: string[];
   /** Nothing that it calls can open a file. */

@@ -164,6 +164,7 @@ export async function gatherFacts(project: Project, parsed: ParsedFile, site: Si
   const contract = readContract(fn, comments, findExtents(fn));
   const habits = await findHabits(project, fn, parsed.declarations);
   const reached = reachableFrom(fn.name, parsed.unit.source.definitions);
+  const calls = (name: RegExp) => reached.some(({ uses }) => uses.some((used) => name.test(used)));
   return {
     ...parsed,
     fn,
@@ -171,6 +172,7 @@ export async function gatherFacts(project: Project, parsed: ParsedFile, site: Si
     contract: {
       ...withTerminatorFlag(contract, fn, comments, habits),
       freedBy: comments.match(/\b\w*(?:free|release|destroy|delete|dispose|unref)\w*/gi) ?? [],
+      jumpsOut: calls(/longjmp$/) && !calls(/setjmp$/),
       leavesFilesAlone: leavesFilesAlone(reached, parsed.declarations),
     },
     allocates: /\bfree|alloc/i.test(comments) || reached.some(({ body }) => ALLOCATES.test(body)),

@@ -127,6 +127,7 @@ describe("C", () => {
     await checkHarnesses(fixture(""), "idioms.c", {
       dstr_last: /s = dstr_new\(text\).*dstr_last\(s\).*dstr_free\(s\)/s,
       read_version: /fuzz_on_error\(.*\) \{\s*exit/,
+      image_read: /setjmp\(image->on_failure\).*image_destroy.*image_read/s,
       is_backup: /if \(!\(\*name\)\) return/,
       split_fields: /faultline_free_list\(result\)/,
       utf8_sum_unchecked: /the name implies/,

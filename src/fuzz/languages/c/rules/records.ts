@@ -134,6 +134,11 @@ function construct(draft: Draft, planner: Planner, maker: CFunction, parameter: 
     undoLater(draft, destruction(destructor, name));
     draft.calls.push(destructor.name);
   }
+  const jump = api.declarations.records.get(record.tag)?.find((field) => field.type.aliases.includes("jmp_buf"));
+  if (jump && planner.contract.jumpsOut) {
+    draft.headers.push("<setjmp.h>");
+    returnUnless(draft, `setjmp(${name}->${jump.name}) == 0`);
+  }
   if (feeder?.parameters[0] && !draft.hasInput) {
     const feed = planner.call(draft, feeder, { given: [[feeder.parameters[0], name]], withData: true });
     draft.statements.push(`${feed};`);
