@@ -38,10 +38,9 @@ const FUNCTIONS = [
   ["nth-check@3.0.1", "src/parse.ts", "parse"],
 ] as const;
 
-const PACKAGES = FUNCTIONS.map(([versioned]) => versioned);
 const functions = FUNCTIONS.map(([versioned, file, name]): RealFunction => {
   const bare = versioned.replace(/@[\d.]+$/, "");
-  return { name: bare, file, function: name, folder: async () => `${await npmInstallation(PACKAGES)}/${bare}` };
+  return { name: bare, file, function: name, folder: async () => `${await npmInstallation([versioned])}/${bare}` };
 });
 
 function planted(name: string, title: string, find: string, replace: string, after?: string) {
@@ -54,7 +53,33 @@ function planted(name: string, title: string, find: string, replace: string, aft
   };
 }
 
-const REVIEWS: Review[] = [];
+const REVIEWS: Review[] = [
+  {
+    name: "@babel/parser",
+    kind: "stack-overflow",
+    is: "real",
+    reading:
+      "Thousands of opening brackets end in a RangeError, where other bad input gets a SyntaxError with a position.",
+  },
+  {
+    name: "esprima",
+    kind: "stack-overflow",
+    is: "real",
+    reading: "The same: nothing limits how deep expressions nest.",
+  },
+  {
+    name: "flatted",
+    kind: "TypeError",
+    is: "real",
+    reading: "JSON that is not an array ends in `.map is not a function`. Nothing checks or documents that.",
+  },
+  {
+    name: "@babel/helper-string-parser",
+    kind: "timeout",
+    is: "false",
+    reading: "It counts on its error handler to throw, and loops if the harness's returns.",
+  },
+];
 
 const benchmark: Benchmark = () =>
   runSuite({

@@ -5,7 +5,7 @@ import type { Thrown } from "../interpreted/protocol";
 import type { Doubt, Script } from "../interpreted/script";
 import { toCrash } from "../interpreted/verdict";
 import type { Harness, Reproduction } from "../language";
-import { doubtByTypes } from "./exceptions";
+import { doubtByTypes, WRONG_KIND } from "./exceptions";
 import type { Definition } from "./facts";
 import { dataParameter, FREE_NUMBER, guessedParameters } from "./harness";
 
@@ -25,60 +25,58 @@ async function crashesOnAll(script: Script, harness: Harness, inputs: Buffer[], 
   );
 }
 
-export async function doubtOf(
+/** A TypeError that no input avoids may be the answer to a wrong call. With declared types, it is the function's own. */
+async function doubtByFailingAlways(
   script: Script,
   definition: Definition,
   { harness, crash }: Reproduction,
   thrown: Thrown,
-): Promise<Doubt | undefined> {
-  if (harness.origin === "user" && thrown.kind !== "ReferenceError") return undefined;
-  const byTypes = doubtByTypes(definition, thrown, harness.origin === "rule");
-  if (byTypes?.isHarness || harness.origin !== "rule" || thrown.kind === "ReferenceError") return byTypes;
+) {
+  const isInferred = dataParameter(definition)?.evidence === "shown" && WRONG_KIND.test(thrown.message);
+  const isHarness = isInferred || guessedParameters(definition).length > 0;
+  if (!isHarness && !(await needsSetUp(script, definition, thrown))) return undefined;
+  const samples = [...PLAIN_INPUTS, ...(await script.samples()).slice(0, MOST_SAMPLES)];
+  const inputs = samples.map((input) => Buffer.concat([input, Buffer.alloc(script.tail(harness))]));
+  if (!(await crashesOnAll(script, harness, inputs, crash.signature))) return undefined;
+  const what = isHarness ? "arguments of another type" : "more set-up than the harness does";
+  return { reason: `Every input fails there, so ${definition.function} needs ${what}.`, isHarness };
+}
 
-  const { parameters, access } = definition;
-  const leftOut = parameters.some(({ isOptional, evidence }) => isOptional && evidence !== "declared");
-  if (thrown.kind === "TypeError" && (byTypes || access.method || leftOut)) {
-    const tail = Buffer.alloc(script.tail(harness));
-    const inputs = [...PLAIN_INPUTS, ...(await script.samples()).slice(0, MOST_SAMPLES)].map((input) =>
-      Buffer.concat([input, tail]),
-    );
-    // With a declared or shown input and nothing left out, failing on all of these would be the function's own doing.
-    const isAboutSetUp = byTypes !== undefined || (await needsSetUp(script, definition, thrown));
-    if (isAboutSetUp && (await crashesOnAll(script, harness, inputs, crash.signature))) {
-      const what = byTypes
-        ? `other values for ${guessedParameters(definition)
-            .map(({ name }) => name)
-            .join(", ")}`
-        : "more set-up than the harness does";
-      return {
-        reason: `Every input fails there, so ${definition.function} needs ${what}.`,
-        isHarness: byTypes !== undefined,
-      };
-    }
-  }
-  if (byTypes) return byTypes;
-
-  const isNumberTheInput = !dataParameter(definition) && thrown.kind === "TypeError";
-  if (!harness.source.includes(FREE_NUMBER) || isNumberTheInput) return undefined;
-  for (const number of ORDINARY_NUMBERS) {
-    const variant = {
-      ...harness,
-      source: harness.source.replaceAll(FREE_NUMBER, `input.number(${number}, ${number})`),
-    };
-    if (await crashesOnAll(script, variant, [Buffer.from(crash.input, "base64")], crash.signature)) continue;
+async function doubtByNumbers(script: Script, { harness, crash }: Reproduction): Promise<Doubt | undefined> {
+  for (const number of harness.source.includes(FREE_NUMBER) ? ORDINARY_NUMBERS : []) {
+    const source = harness.source.replaceAll(FREE_NUMBER, `input.number(${number}, ${number})`);
+    if (await crashesOnAll(script, { ...harness, source }, [Buffer.from(crash.input, "base64")], crash.signature))
+      continue;
     return { reason: "It depends on a number that the harness chose, which callers may never pass.", isHarness: false };
   }
   return undefined;
 }
 
+export async function doubtOf(
+  script: Script,
+  definition: Definition,
+  found: Reproduction,
+  thrown: Thrown,
+): Promise<Doubt | undefined> {
+  const { origin } = found.harness;
+  if (origin === "user" && thrown.kind !== "ReferenceError") return undefined;
+  const byTypes = doubtByTypes(definition, thrown, origin === "rule");
+  if (byTypes?.isHarness || origin !== "rule" || thrown.kind === "ReferenceError") return byTypes;
+  const isTypeError = thrown.kind === "TypeError";
+  const doubt = (isTypeError ? await doubtByFailingAlways(script, definition, found, thrown) : undefined) ?? byTypes;
+  const isNumberTheInput = isTypeError && !dataParameter(definition);
+  return doubt ?? (isNumberTheInput ? undefined : doubtByNumbers(script, found));
+}
+
 /** Whether the failing line uses the object's own state, or an argument that the harness left out. */
 async function needsSetUp(
   { run, isUserCode }: Script,
-  { parameters }: Definition,
+  { parameters, access }: Definition,
   { stack }: Thrown,
 ): Promise<boolean> {
   const frame = stack.find(({ file }) => isUserCode(file));
   const line = frame ? ((await run.workspace.readText(frame.file)).split("\n")[frame.line - 1] ?? "") : "";
   const words = line.split(/[^\w$]+/);
-  return words.includes("this") || parameters.some(({ name, isOptional }) => isOptional && words.includes(name));
+  const leftOut = parameters.filter(({ isOptional, evidence }) => isOptional && evidence !== "declared");
+  return (access.method !== undefined && words.includes("this")) || leftOut.some(({ name }) => words.includes(name));
 }

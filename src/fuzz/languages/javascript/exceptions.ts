@@ -7,7 +7,7 @@ import { guessedParameters } from "./harness";
 /** Node's codes for a wrong use of it. Its other errors, such as for an invalid URL, refuse an input. */
 const MISUSE = /^ERR_(?:OUT_OF_RANGE|BUFFER_\w+|INVALID_ARG_\w+|INVALID_BUFFER_SIZE)$/;
 const REFUSED_BY_INTL = /^(?:Incorrect locale|Invalid (?:language tag|time zone|currency code))/;
-const WRONG_KIND =
+export const WRONG_KIND =
   /is not (?:a function|iterable|a constructor)|Cannot (?:create|assign to read only) property|Cannot use 'in'|Cannot destructure|must be (?:of type|an instance|an ArrayBuffer)|incompatible receiver|cannot be invoked without 'new'/;
 /** What a browser or a bundler would have defined. */
 const SURROUNDINGS =

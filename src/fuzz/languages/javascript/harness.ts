@@ -15,6 +15,8 @@ export const OTHER_GUESSES: Record<string, Shape> = {
 export const FREE_NUMBER = "input.number()";
 
 const MOST_OPTIONS = 16;
+const LONGEST_OBJECT = 100;
+const ON_ERROR = /err(?:or|s|$)|fail|raise|throw|abort|unexpected|invalid/i;
 const START = /^(?:i|offset|off|index|idx|pos|position|start|from|begin|cursor)$|(?:Offset|Index|Pos)$/;
 const END = /^(?:len|length|end|to|size)$/;
 const BYTES = {
@@ -23,6 +25,8 @@ const BYTES = {
   ArrayBuffer: "bytes().buffer",
 };
 const isName = (text: string) => /^[A-Za-z_$][\w$]*$/.test(text);
+/** Code without its strings. */
+const bare = (code: string) => code.replace(/"(?:\\.|[^"\\])*"/g, "");
 const memberOf = (name: string) => (isName(name) ? `.${name}` : `[${JSON.stringify(name)}]`);
 
 /** How well a shape can carry the fuzzer's data. Zero if it cannot. */
@@ -96,6 +100,20 @@ function optionalValue(draft: Draft, { shape }: Field): string | undefined {
   return options === "{}" ? undefined : options;
 }
 
+/** Code often counts on its error handlers to throw, and loops for ever if one returns. */
+function refusing(shape: Shape): Shape {
+  if (shape.is === "callback") return { is: "fixed", code: "refuse" };
+  if (shape.is !== "record") return shape;
+  return { ...shape, fields: shape.fields.map((field) => ({ ...field, shape: refusing(field.shape) })) };
+}
+
+function objectOf(entries: readonly string[]): string {
+  const line = entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
+  return line.length <= LONGEST_OBJECT
+    ? line
+    : `{\n${entries.map((entry) => `${entry},`.replace(/^/gm, "  ")).join("\n")}\n}`;
+}
+
 function valuesOf(draft: Draft, fields: readonly Field[], carrier: Field | undefined): (string | undefined)[] {
   return fields.map((field) => {
     const { name, shape, isOptional } = field;
@@ -104,7 +122,9 @@ function valuesOf(draft: Draft, fields: readonly Field[], carrier: Field | undef
       if (shape.is === "text" || shape.is === "bytes") draft.length = `input.${shape.is}().length`;
       return value;
     }
-    if (isOptional && !(shape.is === "callback" && shape.isDone)) return optionalValue(draft, field);
+    const isDone = shape.is === "callback" && shape.isDone;
+    if (isOptional && !isDone) return optionalValue(draft, field);
+    if (!isDone && ON_ERROR.test(name)) return codeFor(draft, refusing(shape));
     if (shape.is === "number" && carrier && START.test(name)) return "0";
     return shape.is === "number" && END.test(name) && draft.length ? draft.length : codeFor(draft, shape);
   });
@@ -163,7 +183,7 @@ function codeFor(draft: Draft, shape: Shape, isData = false): string {
         const key = isName(name) ? name : JSON.stringify(name);
         return values[index] === undefined ? [] : `${key}: ${values[index]}`;
       });
-      const object = entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
+      const object = objectOf(entries);
       return shape.fields.some(({ isOptional }, index) => isOptional && values[index]) ? `given(${object})` : object;
     }
     case "callback": {
@@ -224,7 +244,7 @@ export function writeHarness(
     ? `new ${owner}(${listOf(definition.constructorParameters)})${memberOf(access.method)}`
     : owner;
   let call = `${access.isConstructor ? "new " : ""}${receiver}(${listOf(definition.parameters)})`;
-  const hasDone = /[( ]done\b[,) ]/.test(call.replace(/"(?:\\.|[^"\\])*"/g, ""));
+  const hasDone = /(?<![.\w])done\b(?!:)/.test(bare(call));
   if (result.endsWith("iterator")) call = `drain(${call})`;
   if (hasDone) call = `callback((done) => ${call})`;
   const isAsync = hasDone || result === "promise" || result === "async-iterator";
@@ -232,9 +252,7 @@ export function writeHarness(
   const source = fillTemplate(`${TEMPLATES}/harness.mjs.txt`, {
     target: `${definition.function} in ${file}`.replace(/[\r\n\u2028\u2029]/g, " "),
     imports: [
-      ...["callback", "drain", "given"].filter((name) => new RegExp(`(?<![.\\w])${name}\\(`).test(call)),
-      "Input",
-      "load",
+      ...new Set([...(bare(call).match(/(?<![.\w])(?:callback|drain|given|refuse)\b(?!:)/g) ?? []), "Input", "load"]),
     ].join(", "),
     loads: [
       `const target = await load(${[file, access.hidden ?? []]
@@ -245,7 +263,7 @@ export function writeHarness(
     ].join("\n"),
     modifier: isAsync ? "async " : "",
     layout: layoutOf(draft) && `, ${layoutOf(draft)}`,
-    call: `${isAsync ? "await" : "return"} ${call}`,
+    call: `${isAsync ? "await" : "return"} ${call.replaceAll("\n", "\n  ")}`,
   });
   const guesses = guessedParameters(definition).map(({ name }) => name);
   const obstacle =

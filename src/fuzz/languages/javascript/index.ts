@@ -128,7 +128,8 @@ function scriptOf(opened: Opened, definition: Definition): Script {
   return script;
 }
 
-async function openScript(
+/** `named` is absolute. Throws a UserError if the file has no such function. */
+export async function openScript(
   run: RunContext,
   named: string,
   wanted: string | undefined,

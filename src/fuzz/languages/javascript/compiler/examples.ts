@@ -28,6 +28,19 @@ function bytesIn(node: ts.Node): Buffer | undefined {
   return isBytes ? Buffer.from(node.elements.map((element) => Number(element.getText()))) : undefined;
 }
 
+/** What a variable was first given, if the argument is one. */
+function writtenOut(argument: ts.Expression): ts.Expression {
+  let value: ts.Expression | undefined;
+  if (!ts.isIdentifier(argument)) return argument;
+  const scope = ts.findAncestor(argument, (node) => ts.isBlock(node) || ts.isSourceFile(node));
+  scope?.forEachChild((statement) => {
+    const declarations =
+      ts.isVariableStatement(statement) && statement.pos < argument.pos ? statement.declarationList.declarations : [];
+    value = declarations.find(({ name }) => name.getText() === argument.text)?.initializer ?? value;
+  });
+  return value ?? argument;
+}
+
 /** The names under which a file imports a module as a whole. */
 function aliasesIn(code: string, modules: readonly string[]): string[] {
   const imports = code.matchAll(/\b([\w$]+)\s*(?:=\s*require\s*\(|from)\s*["']([^"']+)["']/g);
@@ -53,15 +66,16 @@ export function findExamples(
       if (ts.isCallExpression(node) || ts.isNewExpression(node)) {
         const callee = node.expression.getText();
         const isOurs = called.includes(callee.split(".").at(-1) ?? "") && !/^(?:JSON|Date|url|path)\./.test(callee);
-        if (isOurs) calls.push(node.arguments ?? []);
-        for (const argument of (isOurs && node.arguments) || [])
-          walk(argument, (part) => near.push(...[bytesIn(part) ?? []].flat()));
+        const values = isOurs ? (node.arguments ?? []).map(writtenOut) : [];
+        if (isOurs) calls.push(values);
+        for (const argument of values) walk(argument, (part) => near.push(...[bytesIn(part) ?? []].flat()));
       }
       const value = takesAll ? bytesIn(node) : undefined;
       const isTitle = value && ts.isCallExpression(node.parent) && TITLED.test(node.parent.expression.getText());
       if (value && !isTitle && !ts.isImportDeclaration(node.parent)) far.push(value);
     });
-  const parse = (code: string) => ts.createSourceFile("example.ts", code, ts.ScriptTarget.Latest, true);
+  const parse = (code: string) =>
+    ts.createSourceFile("example.ts", code.replace(/^> /gm, ""), ts.ScriptTarget.Latest, true);
 
   read(project.tree, names, false);
   for (const tree of [project.tree, ...project.declarations.map((each) => each.tree)]) {

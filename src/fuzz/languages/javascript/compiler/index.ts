@@ -8,11 +8,11 @@ import { findExamples } from "./examples";
 import { callersOf, type Declared, functionsIn, matching, namesOf } from "./functions";
 import { type FunctionNode, keyOf, lineOf } from "./names";
 import { parametersOf } from "./parameters";
-import { declaredType, openProject, type Project } from "./program";
+import { declaredType, type Project } from "./program";
 import type { TypeReader } from "./types";
 
 export { instrument } from "./instrument";
-export { compilerOptionsFor } from "./program";
+export { compilerOptionsFor, openProject } from "./program";
 
 const MOST_ENTRIES = 3;
 const MOST_CANDIDATES = 40;
@@ -21,7 +21,7 @@ const MOST_TYPES = 12;
 const LONGEST_SOURCE = 12_000;
 const READS_INPUT = /pars|decod|read|load|lex|token|deserial|unpack|from|scan|default/i;
 
-type Request = Pick<Settings, "root" | "file" | "compilerOptions"> & Pick<ReadJob, "wanted" | "examples">;
+type Request = Pick<Settings, "root" | "file"> & Pick<ReadJob, "wanted" | "examples">;
 type Callable = Declared & { access: Access };
 interface Reading {
   project: Project;
@@ -168,10 +168,10 @@ function placeOfClass(project: Project, survey: Survey, node: ts.ClassLikeDeclar
 
 /** Reads what a harness needs to know. `survey` is what loading the file showed. */
 export function readFacts(
+  project: Project,
   request: Request,
   survey: Survey,
 ): Omit<Facts, "words" | "compilerOptions"> | { refusal: string } {
-  const project = openProject(request.file, request.compilerOptions);
   const reader: TypeReader = {
     checker: project.checker,
     placeOfClass: (node) => placeOfClass(project, survey, node),

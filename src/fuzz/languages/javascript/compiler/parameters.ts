@@ -25,10 +25,15 @@ export interface Sources {
 function byUse(uses: readonly Use[], name: string, isFirst: boolean): Found | undefined {
   const has = (use: Use) => uses.includes(use);
   const most = (use: Use) => uses.filter((each) => each === use).length;
-  if (has("callback") && (!isFirst || !has("text"))) {
-    return shown({ is: "callback", returns: { is: "absent" }, isDone: DONE.test(name) });
+  const callback: Shape = { is: "callback", returns: { is: "absent" }, isDone: DONE.test(name) };
+  if (!isFirst || !has("text")) {
+    if (has("asked")) return guessed(callback);
+    if (has("callback")) return shown(callback);
   }
-  if (has("text") && most("text") >= most("bytes")) return shown(TEXT);
+  if (has("array-buffer") && !has("object")) return shown({ is: "bytes", as: "ArrayBuffer" });
+  // An object may have a `replace` or a `match` of its own.
+  if (has("text") && most("text") >= most("bytes"))
+    return has("object") && !has("checked-text") ? guessed(TEXT) : shown(TEXT);
   if (has("bytes")) return shown(BYTES);
   // Code that also reads properties takes a string at best as a shorthand.
   if (has("checked-text") && (isFirst || !has("object"))) return has("object") ? guessed(TEXT) : shown(TEXT);
@@ -45,7 +50,10 @@ function byCalls(values: readonly ts.Expression[]): Found | undefined {
 }
 
 function byName(name: string, isFirst: boolean): Found {
-  if (/^(?:buf\w*|bytes|chunk|packet|frame)$|Buf(?:fer)?$/.test(name)) return guessed(BYTES);
+  // These name the type itself.
+  if (/^(?:text|str|string)$|(?:Text|Str|String)$/.test(name)) return shown(TEXT);
+  if (/^(?:buf|buffer|bytes)$|Buf(?:fer)?$/.test(name)) return shown(BYTES);
+  if (/^(?:chunk|packet|frame)$/.test(name)) return guessed(BYTES);
   if (isFirst) return guessed(TEXT);
   if (DONE.test(name)) return guessed({ is: "callback", returns: { is: "absent" }, isDone: true });
   if (/^(?:i|n|offset|index|pos\w*|start|end|len\w*|size|count)$/.test(name)) return guessed({ is: "number" });
@@ -94,7 +102,10 @@ function parameterOf(
   const used = byUse(uses, name, index === 0);
   const inferred = used?.evidence === "shown" ? used : (byCalls(values) ?? used);
   // JSDoc may name a type that is declared nowhere, and `{}` as a default says nothing of what is in it.
-  const isVague = reader.isLoose || (declared?.is === "unmade" && !isWrittenInTypeScript);
+  const isVague =
+    reader.isLoose ||
+    (item?.symbol?.name === "Function" && uses.includes("asked")) ||
+    (declared?.is === "unmade" && !isWrittenInTypeScript);
   const byType: Found | undefined = declared && { shape: declared, evidence: isVague ? "guessed" : "declared" };
   const found =
     (isVague && inferred?.evidence === "shown" ? inferred : byType) ?? inferred ?? byName(name, index === 0);

@@ -101,10 +101,16 @@ function unionOf(reader: TypeReader, type: ts.UnionType, depth: number): Shape {
 
 function callbackOf(reader: TypeReader, signature: ts.Signature, depth: number): Shape {
   const result = signature.getReturnType();
+  if (result.flags & Flags.Never) return fixed("refuse");
   const isIgnored = isUntyped(result) || result.flags & (Flags.Void | Flags.Unknown);
   const returns = isIgnored ? { is: "absent" as const } : shapeOf(reader, result, depth + 1);
   if (!isMade(returns)) return returns;
-  return { is: "callback", returns, isDone: /^(?:e|err|error)$/.test(signature.parameters[0]?.name ?? "") };
+  // One among the options is told of errors, and does not end the call.
+  return {
+    is: "callback",
+    returns,
+    isDone: depth === 0 && /^(?:e|err|error)$/.test(signature.parameters[0]?.name ?? ""),
+  };
 }
 
 function objectOf(reader: TypeReader, type: ts.Type, depth: number): Shape {

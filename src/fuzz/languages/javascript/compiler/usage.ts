@@ -6,9 +6,22 @@ import { isUntyped } from "./types";
 const { SyntaxKind: Kind } = ts;
 const DEEPEST = 3;
 
-/** `checked-text` is only a test for a string, which code that wants bytes makes too. */
+/**
+ * `checked-text` is only a test for a string, which code that wants bytes makes too. `asked` is a callback whose result
+ * is used.
+ */
 export type Use =
-  "text" | "bytes" | "checked-text" | "callback" | "number" | "boolean" | "list" | "object" | "optional";
+  | "text"
+  | "bytes"
+  | "array-buffer"
+  | "checked-text"
+  | "callback"
+  | "asked"
+  | "number"
+  | "boolean"
+  | "list"
+  | "object"
+  | "optional";
 
 const MEMBERS: [RegExp, Use][] = [
   [
@@ -16,15 +29,12 @@ const MEMBERS: [RegExp, Use][] = [
     "text",
   ],
   [/^(?:search|substr(?:ing)?|startsWith|endsWith|pad(?:Start|End)|normalize|localeCompare|repeat)$/, "text"],
-  [
-    /^(?:read(?:Big)?(?:U?[Ii]nt|Float|Double)\w*|subarray|byteLength|byteOffset|(?:utf8|ascii|latin1|hex)Slice)$/,
-    "bytes",
-  ],
+  [/^(?:read(?:Big)?(?:U?[Ii]nt|Float|Double)\w*|subarray|(?:utf8|ascii|latin1|hex)Slice)$/, "bytes"],
   [/^(?:map|forEach|filter|reduce|join|some|every|push|pop|shift|sort)$/, "list"],
-  [/^(?:call|apply)$/, "callback"],
+  [/^(?:call|apply)$/, "asked"],
   [/^(?:toFixed|toPrecision)$/, "number"],
 ];
-const SHARED_MEMBERS = /^(?:length|slice|indexOf|lastIndexOf|includes|concat|at|toString)$/;
+const SHARED_MEMBERS = /^(?:indexOf|lastIndexOf|includes|concat|at)$/;
 const TAKERS: [RegExp, Use][] = [
   [
     /^(?:JSON\.parse|(?:Number\.)?parse(?:Int|Float)|String|(?:de|en)codeURI(?:Component)?|unescape|atob|URL|URLSearchParams|RegExp|Date\.parse)$/,
@@ -32,6 +42,7 @@ const TAKERS: [RegExp, Use][] = [
   ],
   [/\.(?:exec|test)$|^Buffer\.from$/, "checked-text"],
   [/^(?:Buffer\.isBuffer|ArrayBuffer\.isView)$|[dD]ecoder(?:\(.*\))?\.decode$/, "bytes"],
+  [/^DataView$/, "array-buffer"],
   [/^Array\.isArray$/, "list"],
   [/^Object\.(?:keys|entries|values)$/, "object"],
   [/^Math\.|^Number\.is/, "number"],
@@ -40,7 +51,7 @@ const TYPE_NAMES: Record<string, Use> = {
   string: "checked-text",
   number: "number",
   boolean: "boolean",
-  function: "callback",
+  function: "optional",
   undefined: "optional",
   object: "object",
 };
@@ -55,17 +66,18 @@ function otherSide(node: ts.Node): ts.Expression | undefined {
   return ts.isBinaryExpression(parent) ? (parent.left === node ? parent.right : parent.left) : undefined;
 }
 
-/** What `value[index]` is then used as. */
-function usesOfElement(element: ts.Node, scope: ts.Node): Use[] {
-  const { parent } = element;
-  const held = ts.isVariableDeclaration(parent) ? mentionsOf(parent.name.getText(), scope) : [];
-  return [element, ...held].map(outermost).flatMap((node): Use[] => {
-    const other = otherSide(node);
-    if (ts.isSwitchStatement(node.parent)) return /case\s*["']/.test(node.parent.caseBlock.getText()) ? ["text"] : [];
-    if (!other || !ts.isBinaryExpression(node.parent)) return [];
-    if (ts.isStringLiteral(other)) return other.text.length === 1 ? ["text"] : [];
-    const isBitwise = /^(?:[&|^]|<<|>>>?)$/.test(node.parent.operatorToken.getText());
-    return isBitwise || /^0x/i.test(other.getText()) ? ["bytes"] : [];
+/** What an item of the value is used as, where it stands or under the name that it is given. */
+function usesOfItem(item: ts.Node, scope: ts.Node): Use[] {
+  const { parent } = item;
+  const isAssigned =
+    ts.isBinaryExpression(parent) && parent.right === item && parent.operatorToken.kind === Kind.EqualsToken;
+  const holder = ts.isVariableDeclaration(parent) ? parent.name : isAssigned ? parent.left : undefined;
+  return [item, ...(holder ? mentionsOf(holder.getText(), scope) : [])].map(outermost).flatMap((node): Use[] => {
+    const cases = ts.isSwitchStatement(node.parent) ? node.parent.caseBlock.clauses.filter(ts.isCaseClause) : [];
+    const other = otherSide(node) ?? cases[0]?.expression;
+    if (other && ts.isStringLiteral(other)) return other.text.length === 1 ? ["text"] : [];
+    const operator = ts.isBinaryExpression(node.parent) ? node.parent.operatorToken.getText() : "";
+    return /^(?:[&|^]|<<|>>>?)$/.test(operator) || (other && ts.isNumericLiteral(other)) ? ["bytes"] : [];
   });
 }
 
@@ -105,7 +117,11 @@ export function usesOf(checker: ts.TypeChecker, parameter: ts.ParameterDeclarati
   const followed = new Set<string>();
 
   const usesInCall = (node: ts.Node, call: ts.CallExpression | ts.NewExpression): Use[] => {
-    if (call.expression === node) return ["callback"];
+    if (call.expression === node) {
+      const isIgnored =
+        ts.isExpressionStatement(call.parent) || ts.isReturnStatement(call.parent) || ts.isArrowFunction(call.parent);
+      return [isIgnored ? "callback" : "asked"];
+    }
     const index = call.arguments?.indexOf(node as ts.Expression) ?? -1;
     const known = index === 0 && TAKERS.find(([pattern]) => pattern.test(call.expression.getText()));
     if (known) return [known[1]];
@@ -118,22 +134,29 @@ export function usesOf(checker: ts.TypeChecker, parameter: ts.ParameterDeclarati
     return name === "object" ? [] : [TYPE_NAMES[name] ?? []].flat();
   };
 
+  const usesOfMember = (access: ts.PropertyAccessExpression, scope: ts.Node): Use[] => {
+    const member = access.name.text;
+    const call = ts.isCallExpression(access.parent) && access.parent.expression === access ? access.parent : undefined;
+    if (!call) return member === "length" ? [] : /^byte(?:Length|Offset)$/.test(member) ? ["bytes"] : ["object"];
+    const [first] = call.arguments;
+    const takesText = first !== undefined && ts.isStringLiteral(first);
+    if (member === "toString") return !first ? ["checked-text"] : takesText ? ["bytes"] : [];
+    // A part of it is of its own kind.
+    if (member === "slice") return usesAt(call, scope).filter((use) => /text|bytes/.test(use));
+    if (SHARED_MEMBERS.test(member)) return takesText ? ["checked-text"] : [];
+    return [MEMBERS.find(([pattern]) => pattern.test(member))?.[1] ?? "object"];
+  };
+
   const usesAt = (mention: ts.Node, scope: ts.Node): Use[] => {
     const node = outermost(mention);
     const { parent } = node;
     if (ts.isPropertyAccessExpression(parent)) {
-      const member = parent.name.text;
-      const isOptional: Use[] = parent.questionDotToken ? ["optional"] : [];
-      const call = ts.isCallExpression(parent.parent) ? parent.parent.arguments[0] : undefined;
-      if (member === "toString" && ts.isCallExpression(parent.parent)) {
-        return !call ? ["checked-text"] : ts.isStringLiteral(call) ? ["bytes"] : [];
-      }
-      if (member === "indexOf" && call && ts.isStringLiteral(call)) return ["checked-text"];
-      const use =
-        MEMBERS.find(([pattern]) => pattern.test(member))?.[1] ?? (SHARED_MEMBERS.test(member) ? [] : "object");
-      return [use, ...isOptional].flat() as Use[];
+      return [...usesOfMember(parent, scope), ...(parent.questionDotToken ? (["optional"] as const) : [])];
     }
-    if (ts.isElementAccessExpression(parent)) return parent.expression === node ? usesOfElement(parent, scope) : [];
+    if (ts.isElementAccessExpression(parent)) return parent.expression === node ? usesOfItem(parent, scope) : [];
+    if (ts.isForOfStatement(parent) && ts.isVariableDeclarationList(parent.initializer)) {
+      return parent.initializer.declarations.flatMap(({ name }) => usesOfItem(name, parent));
+    }
     if (ts.isTypeOfExpression(parent)) {
       const other = otherSide(outermost(parent));
       return other && ts.isStringLiteral(other) && Object.hasOwn(TYPE_NAMES, other.text)
@@ -141,18 +164,17 @@ export function usesOf(checker: ts.TypeChecker, parameter: ts.ParameterDeclarati
         : [];
     }
     if (ts.isCallExpression(parent) || ts.isNewExpression(parent)) return usesInCall(node, parent);
-    if (ts.isTemplateSpan(parent)) return [];
+
     const isTested =
       (ts.isPrefixUnaryExpression(parent) && parent.operator === Kind.ExclamationToken) ||
       ts.isIfStatement(parent) ||
       (ts.isConditionalExpression(parent) && parent.condition === node);
     if (isTested || ts.isSpreadAssignment(parent)) return ["optional"];
     if (ts.isVariableDeclaration(parent)) {
-      return ts.isIdentifier(parent.name)
-        ? follow(parent.name.text, scope)
-        : ts.isObjectBindingPattern(parent.name)
-          ? ["object"]
-          : [];
+      if (ts.isIdentifier(parent.name)) return follow(parent.name.text, scope);
+      return ts.isObjectBindingPattern(parent.name) && !/^\{\s*length\s*\}$/.test(parent.name.getText())
+        ? ["object"]
+        : [];
     }
     if (!ts.isBinaryExpression(parent)) return [];
     if (parent.operatorToken.kind !== Kind.EqualsToken) return usesInOperation(node, parent);

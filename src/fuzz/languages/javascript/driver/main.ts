@@ -13,11 +13,11 @@ import { survey } from "./survey";
 const FRAMES = 40;
 
 async function read(given: Settings, job: ReadJob): Promise<Reading> {
-  const { compilerOptionsFor, readFacts } = compiler(given);
+  const { compilerOptionsFor, openProject, readFacts } = compiler(given);
   const compilerOptions = compilerOptionsFor(given.file);
   const runtime = startRuntime({ ...given, compilerOptions }, given.file, false);
   process.on("uncaughtException", () => undefined);
-  const facts = readFacts({ ...given, ...job, compilerOptions }, await survey(runtime));
+  const facts = readFacts(openProject(given.file, compilerOptions), { ...given, ...job }, await survey(runtime));
   if ("refusal" in facts) return facts;
   const units = runtime.files.flatMap(({ file, units }) => (file === given.file ? units : []));
   const reached = reachableUnits(

@@ -1,10 +1,11 @@
 /** Says what happened, in the words of interpreted/protocol.ts. */
-import { writeSync } from "node:fs";
+import { readFileSync, writeSync } from "node:fs";
 import path from "node:path";
 import type { DriverEvent, Thrown } from "../../interpreted/protocol";
 import { Exit, type Runtime } from "./runtime";
 
 const LONGEST_MESSAGE = 2000;
+const CHECK = /\bthrow\b|Error\(|\bassert|[eE]qual\(|\b(?:expect|ok)\(/;
 const { stringify } = JSON;
 
 export function send(event: DriverEvent): void {
@@ -59,9 +60,23 @@ function messageOf(error: unknown): string {
   return typeof text === "string" ? text.slice(0, LONGEST_MESSAGE) : "";
 }
 
+/**
+ * A thrown string has no stack, and some libraries cut their own frames out of an error's. Unless the harness's line is a
+ * check of its own, the target threw it.
+ */
+function withThrower(runtime: Runtime, stack: Thrown["stack"]): Thrown["stack"] {
+  const [top] = stack;
+  const { file, start } = runtime.settings;
+  const target = runtime.files.findLast((each) => each.file === file)?.units.findLast((unit) => unit.start === start);
+  if (!target || stack.length > 1 || (top && top.file !== runtime.harness)) return stack;
+  const isCheck = top && CHECK.test(readFileSync(top.file, "utf8").split("\n")[top.line - 1] ?? "");
+  return isCheck ? stack : [{ file, line: target.line, function: target.name }, ...stack];
+}
+
 export function describe(runtime: Runtime, error: unknown): Thrown {
   const sites = runtime.sitesOf(error, { isQuiet: false });
-  const stack = framesOf(runtime, sites);
+  const isDeliberate = runtime.isDeliberate(error);
+  const stack = isDeliberate ? withThrower(runtime, framesOf(runtime, sites)) : framesOf(runtime, sites);
   const kind = error instanceof Exit ? "exit" : runtime.kindOf(error);
   const classes = classesOf(error);
   const message = messageOf(error);
@@ -69,7 +84,7 @@ export function describe(runtime: Runtime, error: unknown): Thrown {
   return {
     ...{ kind, classes, message, stack },
     // `assert` is how much JavaScript checks its input, so it too is on purpose.
-    origin: runtime.isDeliberate(error) ? "throw" : "operation",
+    origin: isDeliberate ? "throw" : "operation",
     report: reportOf(runtime, `${classes[0] ?? kind}: ${message}`, stack),
     facts: {
       code: typeof code === "string" ? code : undefined,

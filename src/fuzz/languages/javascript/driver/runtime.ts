@@ -24,6 +24,7 @@ interface Loader {
 
 export interface Runtime {
   settings: Settings;
+  harness: string;
   loader: Loader;
   files: CountedFile[];
   counts: Uint8Array | Float64Array;
@@ -104,7 +105,7 @@ export function startRuntime(settings: Settings, harness: string, isExact: boole
   takeOverProcess(settings);
   const loader: Loader = template("loader.cjs").createLoader({ ...settings, harness, exposed: settings.file }, prepare);
   const runtime: Runtime = {
-    ...{ settings, loader, counts, kindOf },
+    ...{ settings, harness, loader, counts, kindOf },
     files: [],
     isDeliberate: watchErrors(),
     sitesOf: watchStacks(loader.placeOf),

@@ -99,6 +99,11 @@ function given(options) {
   return options;
 }
 
+/** An error handler that ends the call. */
+function refuse() {
+  throw new Error("The input was refused.");
+}
+
 /** Runs a generator, which does nothing until it is read. An endless one is left after a while. */
 function drain(results) {
   let count = 0;
@@ -120,4 +125,4 @@ function callback(start) {
   }).finally(() => clearTimeout(timer));
 }
 
-module.exports = { Input, load, given, drain, callback };
+module.exports = { Input, load, given, refuse, drain, callback };
