@@ -13,7 +13,12 @@ import { shellWords } from "./shell-words";
 
 /** Atheris rewrites bytecode, so each Python, by its minor version, needs a release that knows it. */
 const ATHERIS: Record<number, string> = { 9: "2.3.0", 10: "2.3.0", 11: "3.0.0", 12: "3.1.0", 13: "3.1.0", 14: "3.1.0" };
-const PYTHONS = ["python3", ...Object.keys(ATHERIS).toReversed().map((minor) => `python3.${minor}`)];
+const PYTHONS = [
+  "python3",
+  ...Object.keys(ATHERIS)
+    .toReversed()
+    .map((minor) => `python3.${minor}`),
+];
 const SUPPORTED = "Python 3.9 to 3.14";
 const ENVIRONMENT_FOLDERS = [".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default"];
 const NAME_ANOTHER = "Name another interpreter in the setting faultline.fuzz.python.";
@@ -93,7 +98,7 @@ function fromSetting(
 }
 
 /** The setting, else the project's own environment, else the one that is active, else a Python on PATH. */
-async function searchInterpreter(machine: Machine, project: PythonProject): Promise<Search<Interpreter>> {
+export async function searchInterpreter(machine: Machine, project: PythonProject): Promise<Search<Interpreter>> {
   const { root, folder = root, chosen } = project;
   if (chosen) return fromSetting(chosen, root, machine);
   const folders = [root];

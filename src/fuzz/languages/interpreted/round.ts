@@ -51,6 +51,15 @@ function refusalOfAll({ script }: Fuzzer, thrown: readonly (Thrown | undefined)[
   return `Every input ends in the same ${first.kind}, so the function needs other arguments or set-up: ${first.message}.`;
 }
 
+/** Code behind a missing module or file has not been tested, which the user must hear. */
+function setUpNotes({ script }: Fuzzer, thrown: readonly (Thrown | undefined)[]): string[] {
+  const { setUpErrors = [] } = script.exceptions;
+  const first = thrown.find(
+    (each) => each?.origin === "operation" && each.classes.some((name) => setUpErrors.includes(name)),
+  );
+  return first ? [`Some inputs stop at ${first.kind}: ${toCrash(script, first, Buffer.alloc(0)).message}.`] : [];
+}
+
 /** Repeats short inputs and words thousands of times. That finds recursion with no limit, which slowly growing inputs do not. */
 async function tryNesting(fuzzer: Fuzzer, { corpus, known }: FuzzOptions): Promise<Crash | undefined> {
   if (fuzzer.hasTriedNesting) return undefined;
@@ -95,8 +104,10 @@ export async function fuzzRound(fuzzer: Fuzzer, options: FuzzOptions): Promise<F
     const inputs = useful.size > 0 && stored.length > 0 ? stored : [...stored, ...(await filesIn(fuzzer.seeds))];
     const { thrown, coverage } = await measure(fuzzer, ["/dev/null", ...inputs]);
     const crash = ran.crash ?? (await tryNesting(fuzzer, options));
-    const failure = crash ? undefined : refusalOfAll(fuzzer, thrown);
-    return { ...ran, ...(crash && { crash }), ...(failure && { failure }), ...(coverage && { coverage }) };
+    // Much code answers the empty input before it does anything.
+    const failure = crash ? undefined : refusalOfAll(fuzzer, thrown.slice(1));
+    const notes = setUpNotes(fuzzer, thrown);
+    return { ...ran, ...(crash && { crash }), ...(failure && { failure }), ...(coverage && { coverage }), notes };
   } finally {
     await rm(features, { recursive: true, force: true });
   }

@@ -40,7 +40,8 @@ export function doubtOfArguments(
   { guesses, invented }: Pick<Variant, "guesses" | "invented">,
   thrown: Thrown,
 ): Doubt | undefined {
-  const guessed = guesses.find(({ basis }) => basis === "guessed");
+  // Code that is given a file by mistake fails on its type, before it has read anything.
+  const guessed = guesses.find(({ basis, kind }) => basis === "guessed" && !kind.endsWith("file"));
   const blamed = isOfType(thrown) && (OF_ARGUMENT.test(thrown.message) ? (guessed ?? guesses[0]) : undefined);
   const suspect = blamed || guessed;
   if (suspect) {
@@ -88,7 +89,9 @@ export async function findDoubt(
   thrown: Thrown,
 ): Promise<Doubt | undefined> {
   if (thrown.facts?.isWaiting)
-    return unconfirmed("The call waits rather than computes, as for a network that the sandbox does not have.");
+    return unconfirmed(
+      "The call spent most of its time waiting: for a network, which the sandbox lacks, or for a busy machine.",
+    );
   // The user's own harness says how the function is meant to be called.
   if (found.harness.origin === "user") return undefined;
   const variant = variantOf(facts, found.harness);

@@ -18,9 +18,12 @@ def _matching(module: Module, functions: list[Symbol], wanted: str) -> list[Symb
         line = int(wanted[1:])
         around = [
             each
-            for each in functions
-            if each.definition.first_line <= line <= (each.node.end_lineno or 0)
+            for each in module.symbols.values()
+            if not each.is_class
+            and each.definition.first_line <= line <= (each.node.end_lineno or 0)
         ]
+        if around and around[0] not in functions:
+            return [each for each in functions if each.definition.name == around[0].definition.name]
         # Nothing outside can call an inner function, so the cursor in one means the outer one.
         return around[:1]
     name = wanted.replace("::", ".").removeprefix(".".join(module.parts) + ".")

@@ -32,7 +32,7 @@ class Started(BaseException):
 
 
 def use_roots(roots: list[str], package: str) -> None:
-    """Puts the project first, also where its package has the name of one that is loaded."""
+    """Puts the project first, also where a module of its has the name of one that is loaded."""
     sys.path[:0] = roots
 
     def prefer_source(folder: str) -> machinery.FileFinder:
@@ -45,8 +45,11 @@ def use_roots(roots: list[str], package: str) -> None:
         return machinery.FileFinder(folder, source, compiled)
 
     sys.path_hooks.insert(0, prefer_source)
-    for name in [name for name in sys.modules if name.partition(".")[0] == package]:
-        del sys.modules[name]
+    for name in list(sys.modules):
+        stem = os.path.join(roots[0], name.partition(".")[0])
+        is_shadowed = os.path.isfile(f"{stem}.py") or os.path.isfile(f"{stem}/__init__.py")
+        if is_shadowed and name != "__main__":
+            del sys.modules[name]
 
 
 def load_harness(file: str) -> tuple[Entry, dict[str, Any]]:

@@ -15,8 +15,8 @@ from .events import describe, send, thrown
 
 # Code that catches everything is interrupted until it lets one through.
 AGAIN_SECONDS = 0.02
-# A busy machine gives a loop more of the time than this.
-WAITING_SHARE = 0.02
+# A call that computed for less of its time than this is not shown to be stuck.
+WAITING_SHARE = 0.2
 
 
 class Hang(BaseException):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import json
 import random
 import re
 import warnings
@@ -38,6 +40,14 @@ def _literals(nodes: Iterable[ast.AST]) -> Iterator[bytes]:
             yield (
                 node.value if isinstance(node.value, bytes) else node.value.encode(errors="ignore")
             )
+
+
+def _as_json(nodes: Iterable[ast.AST]) -> Iterator[bytes]:
+    """A harness reads a dictionary as JSON."""
+    for node in nodes:
+        if isinstance(node, ast.Dict):
+            with contextlib.suppress(ValueError, TypeError):
+                yield json.dumps(ast.literal_eval(node)).encode()
 
 
 def _match_of(pattern: Any, chance: random.Random) -> str:
@@ -136,6 +146,7 @@ def samples_and_words(target: Symbol, reach: Reach) -> tuple[list[bytes], list[b
     tests = [module for module in mentioning if module.is_test][:MOST_TEST_FILES]
     groups: list[Iterable[bytes]] = [
         _literals(node for use in uses_of(target) for node in ast.walk(use.call)),
+        _as_json(node for use in uses_of(target) for node in use.call.args),
         _literals(node for tree in examples_in(doc) for node in ast.walk(tree)),
         ("".join(parts).encode(errors="ignore") for parts in QUOTED.findall(doc)),
         matches,

@@ -150,7 +150,7 @@ def _refine(
             shapes = [PATH if shape == TEXT else shape for shape in shapes]
     if FILE in shapes:
         nodes = list(ast.walk(function.node))
-        is_binary = any(
+        is_binary = "byte" in _documented(name, function.doc)[1] or any(
             isinstance(getattr(node, "value", None), bytes)
             or last_name(node) in ("unpack", "from_bytes", "decode")
             for node in nodes
@@ -165,7 +165,8 @@ def _refine(
 
 
 def _is_literal(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and len(repr(node.value)) < 40
+    parts = (ast.Constant, ast.Dict, ast.List, ast.Tuple, ast.Load)
+    return all(isinstance(each, parts) for each in ast.walk(node)) and len(ast.unparse(node)) < 200
 
 
 def parameters_of(function: Symbol) -> list[Parameter]:

@@ -22,6 +22,7 @@ MOST_OPTIONS = 8
 MOST_EXAMPLES = 8
 MOST_NESTING = 3
 COLLECTIONS = ("list", "iter", "tuple", "set", "frozenset")
+CONTAINERS = (*COLLECTIONS, "record", "dict", "mapping")
 POSITION = re.compile(r"^(i|pos|position|offset|off|start|index|idx|cursor|begin)$")
 LENGTH = re.compile(r"^(end|stop|size|length|(\w+_)?len)$")
 OUTPUT = re.compile(r"^(out|output|dest|dst|destination|target|sink|writer)(_?\w*)$")
@@ -175,7 +176,7 @@ class Draft:
                 return "0"
             if LENGTH.match(name):
                 return f"len({self.main_name})"
-        if parameter.examples and shape.kind in ("text", "bytes", "int", "float"):
+        if parameter.examples and shape.kind in ("text", "bytes", "int", "float", *CONTAINERS):
             self.take(1)
             return f"fuzz.choice([{', '.join(parameter.examples[:MOST_EXAMPLES])}])"
         self.note(parameter, shape, parameter.basis)
