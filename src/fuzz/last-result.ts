@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import path from "node:path";
 import { z } from "zod";
 import { fileCoverageSchema } from "../protocol/coverage";
@@ -27,6 +28,12 @@ export async function setLinesAside(job: Job, fuzzing: Fuzzing): Promise<Fuzzing
   return { ...fuzzing, coverage };
 }
 
+/** A time in the future, as an archive or a network drive may give, is no edit. */
+function wasEditedSince(file: string, time: number): boolean {
+  const modified = Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  return time < modified && modified <= Date.now();
+}
+
 /** Keeps what an editor shows of a finished run. */
 export async function saveLastResult(job: Job, state: FuzzState, report: FuzzReport): Promise<void> {
   const { run, subject, request } = job;
@@ -40,6 +47,8 @@ export async function saveLastResult(job: Job, state: FuzzState, report: FuzzRep
   }
   const coverage = state.best?.coverage ?? state.coverage;
   const round = coverage && (await readForShow(linesFile(job, coverage), ROUND));
+  // The counts of a file that was edited during the run would fall on the wrong lines.
+  const isAsBuilt = ({ file }: { file: string }) => !wasEditedSince(workspace.absolute(file), job.startedAt);
   const result = {
     kind: "fuzz" as const,
     name: target.function,
@@ -51,5 +60,10 @@ export async function saveLastResult(job: Job, state: FuzzState, report: FuzzRep
     lines: coverage?.lines,
     fuzz: { file: target.file, harness: request.harness && workspace.relative(request.harness) },
   };
-  await saveResult(workspace, resultId("fuzz", `${target.file}\0${subject.slug}`), result, round?.files);
+  await saveResult(
+    workspace,
+    resultId("fuzz", `${target.file}\0${subject.slug}`),
+    result,
+    round?.files.filter(isAsBuilt),
+  );
 }

@@ -31,6 +31,7 @@ export class AnchoredText {
 
   /** The line whose surroundings are most as they were, and of several the nearest. It may itself have been edited. */
   findAgain({ line, around }: Omit<Anchor, "file">): number {
+    if (this.around(line).join() === around.join()) return line;
     const likeness = (hash: string, at: number) =>
       hash && hash === around[at] ? (at === NEIGHBOURS ? NEIGHBOURS : 1) : 0;
     const [best] = this.code

@@ -81,7 +81,11 @@ describe("runs in VS Code, with no model", () => {
     await checkWaveformPictures(editor);
   });
 
-  it("lists every test, and runs a module's own with coverage", () => testing.checkRtlTests(editor, workspace));
+  it("lists every test, and runs a module's own with coverage", async () => {
+    // For the next run, which is stopped and resumed several times and must not end by itself.
+    await server.configure({ "faultline.fuzz.time": 600 });
+    await testing.checkRtlTests(editor, workspace);
+  });
 
   it("lists the file's functions when the cursor is in none, and streams the run", async () => {
     await editor.page.getByRole("tab", { name: "Faultline" }).click();

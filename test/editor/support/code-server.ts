@@ -11,7 +11,7 @@ import { installFaultline, profileFlags } from "./installed";
 export const ROOT = assetPath();
 
 /** Long, because the machine may be busy. No test waits it out when all is well. */
-export const PATIENCE_MS = 90_000;
+export const PATIENCE_MS = 70_000;
 
 /** Takes away what would cover the editor, take its focus or keep a core busy. */
 const QUIET_SETTINGS = {
@@ -64,7 +64,10 @@ export async function startCodeServer(): Promise<CodeServer> {
 
   const browser = await chromium.launch({ executablePath: await ensureBrowser(), args: ["--disable-gpu"] });
   const flags = ["--auth=none", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"];
-  const server = spawn(program, [...profileFlags(folder), ...flags, "--bind-addr=127.0.0.1:0"], { env, detached: true });
+  const server = spawn(program, [...profileFlags(folder), ...flags, "--bind-addr=127.0.0.1:0"], {
+    env,
+    detached: true,
+  });
   const exited = once(server, "exit");
   const url = await new Promise<URL>((resolve, reject) => {
     let log = "";

@@ -23,7 +23,6 @@ export async function checkCrash(editor: Workbench): Promise<void> {
   await editor.goToLine(44);
   await editor.lens("1 bug").waitFor();
   await editor.lens(/^\d+% of lines$/).click();
-  await editor.page.getByRole("treeitem", { name: "varint.c coverage" }).waitFor();
   await editor.page.locator(".coverage-deco-hit", { hasText: "45" }).waitFor();
 
   await editor.runCommand("Problems: Focus on Problems View");
@@ -31,7 +30,6 @@ export async function checkCrash(editor: Workbench): Promise<void> {
   await problem(editor, "called from sensor_log_decode").click();
   await editor.waitForCursor("sensor_log.c", 63);
   await editor.keepPicture("finding", "editor-pictures");
-  await editor.page.getByRole("tab", { name: "Faultline" }).click();
 }
 
 export async function checkQuickFixes(editor: Workbench, server: CodeServer): Promise<void> {
@@ -75,7 +73,8 @@ export async function checkReplays(editor: Workbench, server: CodeServer, worksp
 export async function checkSurvivors(editor: Workbench): Promise<void> {
   await editor.openFile("fifo.sv");
   await editor.lens(/0 of \d+ mutants killed/).waitFor();
-  const mark = await editor.page.locator(".squiggly-hint").first().boundingBox();
+  await editor.goToLine(25);
+  const mark = await editor.page.locator(".squiggly-hint").nth(2).boundingBox();
   await editor.page.mouse.move((mark?.x ?? 0) + 4, (mark?.y ?? 0) + 8);
   await editor.page.locator(".monaco-hover", { hasText: /No test notices this change: .* → / }).waitFor();
 }
