@@ -78,7 +78,7 @@ test("findings are reported, and replay in a fresh clone, where a damaged one hi
   expect(fuzzed.junit).toMatch(/name="parse_last".*<failure.*confirmed heap-buffer-overflow/);
 
   const verified = await reported(root, "verify", "hold.sv", "--simulator", "icarus");
-  expect(verified).toMatchObject({ exitCode: 1, run: { results: [{ level: "error" }] } });
+  expect(verified).toMatchObject({ exitCode: 3, run: { results: [{ level: "warning" }] } });
 
   const damaged = ".faultline/findings/a-damaged";
   const clone = await freshClone(root);
@@ -89,7 +89,7 @@ test("findings are reported, and replay in a fresh clone, where a damaged one hi
     result.replays.map(({ status }) => status);
   const replayed = await reported(clone, "replay");
   expect([replayed.exitCode, ...statuses(replayed)]).toEqual([1, "unknown", "present", "present"]);
-  expect(replayed.junit).toContain('tests="3" failures="2" errors="1"');
+  expect(replayed.junit).toContain('tests="3" failures="1" errors="2"');
   expect(replayed.run.results).toMatchObject([
     { partialFingerprints: verified.run.results[0].partialFingerprints },
     { partialFingerprints: crash.partialFingerprints, locations: [{ physicalLocation: { region: { startLine: 5 } } }] },

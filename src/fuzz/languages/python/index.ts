@@ -12,6 +12,7 @@ import type { Language, Site } from "../language";
 import { describeFunction, describeReference } from "./description";
 import { findDoubt } from "./doubts";
 import { exceptionRules, loadFailure, SLIPS } from "./exceptions";
+import { exportFuzzer } from "./export";
 import { firstHarness, repairedHarness, variantOf } from "./harnesses";
 import { isInstalled, openProject, type Project, templatePath } from "./project";
 import { type Facts, readFunction } from "./reading";
@@ -133,6 +134,8 @@ export const python: Language = {
   extensions: [".py"],
   async open(run, file, wanted, harnessFolder) {
     const project = await openProject(run, file, harnessFolder);
-    return subjectOf(scriptOf(project, await readFunction(project, file, wanted)));
+    const facts = await readFunction(project, file, wanted);
+    const script = scriptOf(project, facts);
+    return { ...subjectOf(script), export: (order) => exportFuzzer(project, script, facts, order) };
   },
 };
