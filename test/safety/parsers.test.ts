@@ -6,10 +6,12 @@ import { preprocess } from "../../src/code/c/preprocess";
 import { scanC } from "../../src/code/c/scan";
 import { type Token, tokenize } from "../../src/code/c/tokens";
 import { commentAt } from "../../src/fuzz/languages/c/contract";
+import { parseLcov } from "../../src/fuzz/languages/c/coverage";
 import { plainName } from "../../src/fuzz/languages/c/cpp/names";
 import { outlineCpp, withoutStandardNamespace } from "../../src/fuzz/languages/c/cpp/outline";
 import { byteListsIn, stringsIn } from "../../src/fuzz/languages/c/engine/literals";
 import { fillTemplate } from "../../src/fuzz/languages/c/header-templates";
+import { parseSymbols } from "../../src/fuzz/languages/c/linking/symbols";
 import { maskCode, outline as outlineC, splitList } from "../../src/fuzz/languages/c/outline";
 import { readPreprocessed } from "../../src/fuzz/languages/c/preprocessed";
 import { parseRemarks, parseReport } from "../../src/fuzz/languages/c/sanitizer-report";
@@ -38,11 +40,13 @@ import { parseProgram } from "../../src/verify/simulators/icarus/program";
 import { readThreads } from "../../src/verify/simulators/icarus/threads";
 import { parseCoverage } from "../../src/verify/simulators/verilator/coverage";
 import { parseMessages } from "../../src/verify/simulators/verilator/messages";
+import { constantValue, parseTree, text as textOf } from "../../src/verify/simulators/verilator/tree";
 import { expandEnvironment } from "../../src/verify/stages/environment";
 import { parseYaml } from "../../src/verify/stages/yaml-source";
 import { passagesOf } from "../../src/verify/statements";
 import { parseBugRecords } from "../../src/verify/tags/bug-records";
 import { splitAtReferences } from "../../src/webview/markdown/file-references";
+import { toolBench } from "../agent/tools/tool-bench";
 import { holds, line, name, pathTo, RUNS, soup, words } from "./texts";
 
 const C = soup(
@@ -170,6 +174,54 @@ describe("what is written is read back", () => {
       );
       expect(merged.lines).toEqual({ covered, total: points.length });
     });
+  });
+
+  test("names and constants in Verilator's tree", () => {
+    const octal = (text: string) =>
+      JSON.stringify(text).replace(/[^\0-\x7f]+/g, (run) =>
+        [...Buffer.from(run)].map((b) => `\\${b.toString(8)}`).join(""),
+      );
+    holds(fc.tuple(soup('\\|\\303|"|a'), fc.bigInt(-128n, 127n)), ([title, value]) => {
+      const json = `{"type":"NETLIST","modulesp":[{"type":"MODULE","name":${octal(title)}}]}`;
+      expect(textOf(parseTree(json, '{"files":{}}').top, "name")).toBe(title);
+      expect(constantValue({ type: "CONST", name: `8'sh${BigInt.asUintN(8, value).toString(16)}` })).toBe(value);
+    });
+  });
+
+  test("llvm-cov's counts and nm's symbols", () => {
+    holds(
+      fc.tuple(pathTo(".c"), fc.uniqueArray(fc.tuple(line, fc.nat()), { selector: ([at]) => at })),
+      ([file, lines]) => {
+        const text = [`SF:${file}`, ...lines.map((counted) => `DA:${counted.join(",")}`), "end_of_record"].join("\n");
+        expect([...(parseLcov(text).get(file)?.lines ?? [])]).toEqual(lines);
+      },
+    );
+    const symbol = fc.record({
+      type: fc.constantFrom(..."UTtbdW"),
+      name: fc.oneof(
+        name,
+        words.map((w) => `f(${w})`),
+      ),
+    });
+    holds(fc.array(symbol), (symbols) => {
+      const rows = symbols.map((s) => `${s.type === "U" ? " ".repeat(16) : "00000000000000af"} ${s.type} ${s.name}\n`);
+      expect(parseSymbols(rows.join(""))).toEqual(symbols);
+    });
+  });
+
+  test("the text of XML elements, among others", async () => {
+    const { call } = toolBench({});
+    const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    const contents = fc.array(
+      soup("<a>|</a>|&|<!--|x").map((text) => `[${text.replace(/[\0\r]/g, "")}]`),
+      { minLength: 1 },
+    );
+    const property = fc.asyncProperty(contents, async (texts) => {
+      const text = texts.map((each) => `<b>${escaped(each)}</b><a>${escaped(each)}</a>`).join("\n");
+      const { data } = await call("extract_xml", { tagName: "a", text });
+      expect(data).toMatchObject({ elements: texts.map((each) => ({ text: each, closed: true })) });
+    });
+    await fc.assert(property, RUNS);
   });
 
   test("modules, whatever their comments and strings hold", () => {
