@@ -14,8 +14,8 @@ import { SavedResults } from "./saved-results";
 import { registerStatusBar } from "./status-bar";
 import { TaskBoard } from "./task-board";
 import { registerTasksView } from "./tasks-view";
-import { registerWalkthrough } from "./walkthrough";
 import { TestingView } from "./testing-view";
+import { registerWalkthrough } from "./walkthrough";
 
 const SESSION_KEY = "faultline.session";
 
