@@ -1,21 +1,21 @@
 import * as vscode from "vscode";
 import { OverviewReader } from "../app/overview-reader";
 import { registerAgentTools } from "./agent-tools";
-import { ChatView } from "./chat-view";
-import { registerCodeLens } from "./code-lens";
-import { registerCommands } from "./commands";
-import { Conversation } from "./conversation";
-import { registerEditDiffs } from "./edit-diff";
+import { ChatView } from "./chat/chat-view";
+import { Conversation } from "./chat/conversation";
+import { registerEditDiffs } from "./chat/edit-diff";
+import { registerCommands } from "./commands/commands";
 import { createEngine, type Engine } from "./engine";
-import { createHost } from "./host";
-import { registerInputDocuments } from "./input-document";
-import { registerProblems } from "./problems";
-import { SavedResults } from "./saved-results";
-import { registerStatusBar } from "./status-bar";
-import { TaskBoard } from "./task-board";
-import { registerTasksView } from "./tasks-view";
-import { TestingView } from "./testing-view";
-import { registerWalkthrough } from "./walkthrough";
+import { createHost } from "./host/host";
+import { registerCodeLens } from "./results/code-lens";
+import { registerInputDocuments } from "./results/input-document";
+import { registerProblems } from "./results/problems";
+import { SavedResults } from "./results/saved-results";
+import { registerWalkthrough } from "./setup/walkthrough";
+import { registerStatusBar } from "./tasks/status-bar";
+import { TaskBoard } from "./tasks/task-board";
+import { registerTasksView } from "./tasks/tasks-view";
+import { TestingView } from "./testing/testing-view";
 
 const SESSION_KEY = "faultline.session";
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "no
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { readOverview } from "../../src/app/overview";
-import { chosenLeaves, inBatches, leavesOf, testTree } from "../../src/extension/test-tree";
+import { chosenLeaves, inBatches, leavesOf, testTree } from "../../src/extension/testing/test-tree";
 import { anchorFinding, noteReplay, setDismissed } from "../../src/run/finding-state";
 import { saveFinding } from "../../src/run/findings";
 import { readCoverage, resultId, type StoredResult, saveResult } from "../../src/run/results";

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { waveformsApi } from "../../src/app/waveforms";
-import { waveformEditor } from "../../src/extension/waveform-editors";
+import { waveformEditor } from "../../src/extension/chat/waveform-editors";
 import { startWaveformViewer } from "../../src/process/waveform-viewer";
 import { Workspace } from "../../src/workspace/workspace";
 import { tempFolder } from "../support/temp-workspace";

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { askForApproval } from "../../src/extension/approvals";
-import { callHierarchy } from "../../src/extension/call-hierarchy";
-import { openLocation } from "../../src/extension/open-location";
+import { openLocation } from "../../src/extension/chat/open-location";
+import { askForApproval } from "../../src/extension/host/approvals";
+import { callHierarchy } from "../../src/extension/host/call-hierarchy";
 import type { FuzzResult } from "../../src/protocol/results";
 
 function extension(): vscode.Extension<unknown> {

@@ -1,10 +1,10 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import type { App } from "../../src/app/api";
-import { Conversation } from "../../src/extension/conversation";
+import { Conversation } from "../../src/extension/chat/conversation";
 import type { Engine } from "../../src/extension/engine";
 import { Signal } from "../../src/extension/signal";
-import { describeDuration } from "../../src/extension/stopwatch";
-import { TaskBoard } from "../../src/extension/task-board";
+import { describeDuration } from "../../src/extension/tasks/stopwatch";
+import { TaskBoard } from "../../src/extension/tasks/task-board";
 import { CancelledError, UserError } from "../../src/protocol/errors";
 import type { SessionEvent } from "../../src/protocol/events";
 import type { TodoItem } from "../../src/protocol/parts";

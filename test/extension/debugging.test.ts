@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { debugCommand } from "../../src/app/debug-command";
-import { debugConfiguration } from "../../src/extension/debug-configuration";
-import { hexDump, MOST_DUMPED_BYTES } from "../../src/extension/hex-dump";
+import { debugConfiguration } from "../../src/extension/results/debug-configuration";
+import { hexDump, MOST_DUMPED_BYTES } from "../../src/extension/results/hex-dump";
 
 const LAUNCH = { program: "/my code/fuzzer", args: ["$(input)"], cwd: "/my code", env: { A: "b=1" } };
 

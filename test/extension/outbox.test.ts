@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { Outbox } from "../../src/extension/outbox";
-import { PageChannel } from "../../src/extension/page-channel";
+import { Outbox } from "../../src/extension/chat/outbox";
+import { PageChannel } from "../../src/extension/chat/page-channel";
 import { Signal } from "../../src/extension/signal";
 import type { SessionEvent } from "../../src/protocol/events";
 import type { HostMessage } from "../../src/protocol/webview";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { chromium, type Page } from "playwright-core";
 import { ensureBrowser, ensureCodeServer } from "../../../scripts/editor-tools.mjs";
-import { chatPage } from "../../../src/extension/chat-page";
+import { chatPage } from "../../../src/extension/chat/chat-page";
 import { emptyState, type SessionSnapshot, toSnapshot } from "../../../src/protocol/session-state";
 import type { HostMessageBody, PageMessage } from "../../../src/protocol/webview";
 import { PATIENCE_MS, ROOT } from "../support/code-server";

@@ -11,7 +11,7 @@ export const shown = (id: string, view: View, text = "") => part(id, { type: "te
 export const started = (title: string): EventBody => ({ type: "start", runId: "r", mode: "chat", title, pid: 1 });
 
 /** A run's events up to the first that shows such a view. */
-export function upTo(events: readonly EventBody[], matches: (view: View) => boolean): EventBody[] {
+function upTo(events: readonly EventBody[], matches: (view: View) => boolean): EventBody[] {
   const at = events.findIndex((event) => event.type === "part" && event.part.view && matches(event.part.view));
   if (at < 0) throw new Error(`No Part matches ${matches}.`);
   return events.slice(0, at + 1);
