@@ -44,3 +44,12 @@ export const SECOND_SET: readonly Offering[] = [
     ),
   },
 ];
+
+/** Chosen after the rules had been fitted to the second set too. */
+export const THIRD_SET: readonly Offering[] = [
+  { name: "http-parser", language: "C", headers: ["http_parser.h"] },
+  { name: "jansson", language: "C", headers: ["src/jansson.h"] },
+  { name: "expat", language: "C", headers: ["expat/lib/expat.h"] },
+  { name: "qrencode", language: "C", headers: ["qrencode.h"], unpatched: true },
+  { name: "double-conversion", language: "C++", headers: ["double-conversion/string-to-double.h"] },
+];
