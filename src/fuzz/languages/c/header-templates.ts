@@ -1,7 +1,7 @@
 import path from "node:path";
 import { writeAtomic } from "../../../workspace/stored-files";
 import { isInside } from "../../../workspace/workspace";
-import { digestOf, isForOtherSystem, type Project, runTool, sourceText } from "./project";
+import { digestOf, isForOtherSystem, isSideCode, type Project, runTool, sourceText } from "./project";
 import { templatePath } from "./templates";
 
 const TEMPLATE = /(\.h(?:pp)?)\.(?:in|cmake|cmakein|cmake\.in|meson)$/;
@@ -72,7 +72,10 @@ async function findTemplates(project: Project): Promise<Map<string, string>> {
 
 /** Makes each header that exists only as a template, in the build folder. True if there was any. */
 export async function fillHeaderTemplates(project: Project): Promise<boolean> {
-  const usable = project.headers.filter((header) => !isForOtherSystem(project.file, header));
+  // A header of the same name that a port or an example brings along does not take the place of the generated one.
+  const usable = project.headers.filter(
+    (header) => !isForOtherSystem(project.file, header) && !isSideCode(project, header),
+  );
   const known = new Set(usable.map((header) => path.basename(header)));
   const wanted = [...(await findTemplates(project))].filter(
     ([header]) => !known.has(path.basename(header)) && !header.startsWith(".."),

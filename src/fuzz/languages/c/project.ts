@@ -13,7 +13,7 @@ import { type ProjectConfig, readConfig } from "./config";
 const TOOL_TIMEOUT_MS = 10 * 60_000;
 const MOST_KEPT_TEXTS = 3000;
 const OTHER_SYSTEM =
-  /(?:^|[/_.-])(?:win(?:32|64|ce|dows)?|msvc\w*|vc(?:net|\d+)|vs\d+|visual ?(?:studio|c)\w*|xcode|mingw\w*|borland|vms|os2|os400|amiga|msdos)(?:[/_.-]|$)/i;
+  /(?:^|[/_.-])(?:win(?:32|64|ce|dows)?|msvc\w*|vc(?:net|\d+)|vs\d+|visual ?(?:studio|c)\w*|xcode|mingw\w*|borland|watcom|vms|os2|os400|amiga|msdos)(?:[/_.-]|$)/i;
 const SIDE_CODE =
   /(?:^|[/_.-])(?:tests?|testing|examples?|samples?|demos?|bench\w*|\w*fuzz\w*|contrib|mocks?)(?:[/_.-]|$)/i;
 const BUILD_FILE =

@@ -66,11 +66,12 @@ test.each([
     },
   ],
   [
-    "the checks in configure.ac, and not another system's config.h",
+    "the checks in configure.ac, and not another system's or an example's headers",
     {
       "configure.ac":
         "AC_CONFIG_HEADERS([config.h])\nAX_NEED_STDINT_H([lib/ints.h])\nAC_CHECK_FUNCS([strndup no_such])\n",
       "msvc/config.h": "#include <io.h>\n",
+      "examples/board/ints.h": "#error\n",
       "a.c": parse(
         "(int8_t)HAVE_STRNDUP",
         '#include <lib/ints.h>\n#include "config.h"\n#ifdef HAVE_NO_SUCH\n#error\n#endif',
