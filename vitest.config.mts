@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { LongestFirst } from "./test/support/longest-first";
 
 const MINUTE = 60_000;
 
@@ -7,6 +8,7 @@ export default defineConfig({
     // The default leaves a core idle, which on two cores means one file at a time.
     maxWorkers: "100%",
     globalSetup: "test/support/private-home.ts",
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         test: {
@@ -14,6 +16,9 @@ export default defineConfig({
           include: ["test/**/*.test.{ts,tsx}"],
           exclude: ["**/*.slow.test.ts", "**/*.e2e.test.ts"],
           testTimeout: MINUTE,
+          // Loading the engine afresh for each file takes nearly as long as the tests do.
+          isolate: false,
+          unstubEnvs: true,
         },
       },
       {

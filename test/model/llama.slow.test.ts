@@ -30,9 +30,9 @@ describe("with a model that cannot do the work, every mode ends honestly", () =>
   });
 
   test("a fuzz run still finds what the rules find", async () => {
-    const args = ["fuzz", "sensor_log.c", "sensor_log_decode", "--set", "budget.requests=3"];
+    const args = ["fuzz", "sensor_log.c", "sensor_log_decode", "--set", "budget.requests=2"];
     const { exitCode, result } = await run("sensor-log", args, server.env);
-    expect([exitCode, result]).toMatchObject([1, { usage: { requests: 3 }, findings: [{ verdict: "confirmed" }] }]);
+    expect([exitCode, result]).toMatchObject([1, { usage: { requests: 2 }, findings: [{ verdict: "confirmed" }] }]);
   });
 
   test("a verification signs nothing off, and can be resumed", async () => {

@@ -49,12 +49,16 @@ export async function llamaServer(...flags: string[]) {
   const bin = await ensureEnvironment(LLAMA);
   const model = await modelFile(path.join(bin, "python"));
   const port = await freePort();
-  const fixed = ["--jinja", "--threads", "1", "--parallel", "1", "--seed", "1", "--n-predict", "40", "--no-warmup"];
+  const fixed = ["--jinja", "--threads", "1", "--parallel", "1", "--seed", "1", "--n-predict", "24", "--no-warmup"];
   const address = ["--host", "127.0.0.1", "--port", String(port)];
-  const server = execa(path.join(bin, "llama-server"), ["--model", model, ...address, ...fixed, ...flags], {
-    reject: false,
-    all: true,
-  });
+  const server = execa(
+    path.join(bin, "llama-server"),
+    ["--model", model, "--device", "none", ...address, ...fixed, ...flags],
+    {
+      reject: false,
+      all: true,
+    },
+  );
   const url = `http://127.0.0.1:${port}`;
   const isUp = async () => {
     if (server.exitCode === null && !(await fetch(`${url}/health`)).ok) throw new Error("llama.cpp is still loading");
