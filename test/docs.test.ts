@@ -26,3 +26,24 @@ test.each(PAGES)("%s links to and names only files that exist", (page) => {
   );
   expect([...links, ...named].filter((file) => !existsSync(path.join(ROOT, file)))).toEqual([]);
 });
+
+/** The anchors that GitHub and VS Code give a page's headings. */
+function anchorsOf(page: string): string[] {
+  const headings =
+    read(page)
+      .replace(/^```[\s\S]*?^```/gm, "")
+      .match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\d _-]/gu, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+test.each(PAGES)("%s links only to headings that exist", (page) => {
+  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#([^)]+)\)/g)].filter(
+    ([, file, anchor = ""]) => !anchorsOf(file ? path.join(path.dirname(page), file) : page).includes(anchor),
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
