@@ -13,7 +13,7 @@ const MANY_LINKS = 100;
 const MANY_SECRETS = 8;
 /** bubblewrap takes at most 9,000 arguments. */
 const MAX_WITHHELD = 2000;
-const CODE = /\.(?:[ch](?:c|h|pp|xx|\+\+)?|in[cl]|[it]pp|def|s|s?vh?|vhdl?|f|py|cmake|mk)$/i;
+const CODE = /\.(?:[ch](?:c|h|pp|xx|\+\+)?|in[cl]|[it]pp|def|s|s?vh?|vhdl?|f|py|[cm]?[jt]sx?|cmake|mk)$/i;
 /** What marks an installed Python, whose `cacert.pem` is no secret, even in a folder called `.env`. */
 const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta"];
 /** A model writes in a folder with this file, so what is included there opens nothing up. */

@@ -144,6 +144,11 @@ test("hundreds of test keys, and a secret that has gone, do not keep a program f
   expect((await run("echo ran")).stdout).toBe("ran\n");
 });
 
+test.each(["tls.c", "tls.py", "tls.mjs", "tls.ts"])("%s is seen in a folder that is full of keys", async (name) => {
+  const keys = Array.from({ length: 10 }, (_, index) => `work/app/tls/${index}.pem`);
+  expect(await (await homeWith([...keys, `work/app/tls/${name}`])).readable()).toEqual([`work/app/tls/${name}`]);
+});
+
 test("a system folder of certificates that a variable names adds nothing to hide, since each path slows the start", () => {
   const rulesWith = (env: Record<string, string>) =>
     viewOf(
