@@ -127,9 +127,10 @@ stage:
 
   - name: coverage_closure
     desc: Close coverage and kill mutants
+    check_first: true
     task:
       - >-
-        Call Complete. It measures coverage, and then plants faults in the design to see whether the tests notice them.
+        Complete measures coverage, and then plants faults in the design to see whether the tests notice them.
         A refusal lists the holes or the faults that survived; add tests to {OUT}/test_closure.py that deal with them.
         While a recorded bug stands, only coverage is judged.
     guide: *test_guides

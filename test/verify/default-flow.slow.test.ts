@@ -41,6 +41,7 @@ describe("the default flow", () => {
 
     const sent = model.requests.map((request) => JSON.stringify(request));
     expect(sent[0]).toContain("Stage 1/10");
+    expect(resultsIn(model, 9).at(-1)).toMatch(/^Stage 8\/10 is complete[\s\S]*Stage 10\/10/);
     expect(sent[0]).not.toMatch(/reference_model|coverage_closure|Stage 2/);
     expect(resultsIn(model, 1).at(-1)).toContain("Stage 2/10: interface");
     expect(resultsIn(model, 7)[1]).toMatch(

@@ -54,6 +54,18 @@ describe("the stage graph", () => {
     expect(resumed.result).toMatchObject({ outcome: "clean", resumable: false });
   });
 
+  it("runs the gate of a check_first stage before it asks, and asks only after a refusal", async () => {
+    const { model, statuses } = await project(`stage:
+  - { name: met, task: Nothing is left, check_first: true, output_files: [README.md] }
+  - { name: unmet, check_first: true, output_files: ["{OUT}/b.md"] }
+`).verify([SECOND]);
+
+    expect(statuses).toEqual(["completed", "completed"]);
+    expect(model.requests).toHaveLength(1);
+    expect(JSON.stringify(model.requests)).not.toContain("Nothing is left");
+    expect(resultsIn(model, 0).at(-1)).toMatch(/Stage 2\/2[\s\S]*do not pass yet[\s\S]*missing or empty[\s\S]*b\.md/);
+  });
+
   it("ends inconclusive when the model stops calling tools", async () => {
     const { result, statuses } = await project(TWO_STAGES).verify(() => ({ text: "All verified." }));
     expect(result).toMatchObject({

@@ -118,6 +118,5 @@ export const TOKEN_BUCKET_SCRIPT: ScriptedReply[] = [
     write(`${OUT}/bugs.md`, `${BUGS}- <TC-test_random.py::test_traffic>\n`),
     complete,
   ),
-  reply(complete),
   reply(write(`${OUT}/summary.md`, "## Result\nOne bug.\n## Not verified\nOther capacities.\n"), complete),
 ];

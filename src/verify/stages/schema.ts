@@ -48,6 +48,7 @@ export const stageSchema = z.strictObject({
   output_files: listOf(name),
   rests_on: listOf(name).optional(),
   checker: listOf(checkerSchema),
+  check_first: flag,
   hide_rtl: flag,
   need_human_check: flag,
   skip: flag,

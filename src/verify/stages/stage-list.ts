@@ -48,6 +48,7 @@ export async function readStageList(items: unknown[], at: KeyPath, origin: Origi
       outputFiles: keys.output_files,
       restsOn: keys.rests_on,
       checkers,
+      checkFirst: keys.check_first,
       hideRtl: keys.hide_rtl,
       skip: keys.skip,
       children: await readStageList(keys.stage ?? [], [...here, "stage"], origin),

@@ -17,6 +17,8 @@ export type StageNode = {
   /** The files whose change sends the stage back to the agent. By default, the specification and the reference files. */
   restsOn?: string[] | undefined;
   checkers: CheckerUse[];
+  /** The gate runs before the model is asked, and a pass leaves it nothing to do. */
+  checkFirst: boolean;
   hideRtl: boolean;
   skip: boolean;
   children: StageNode[];

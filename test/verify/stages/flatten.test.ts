@@ -17,6 +17,7 @@ const node = (name: string, more: Partial<StageNode> = {}): StageNode => ({
   referenceFiles: [],
   outputFiles: [],
   checkers: [],
+  checkFirst: false,
   hideRtl: false,
   skip: false,
   children: [],
