@@ -1,23 +1,12 @@
-import { readdir } from "node:fs/promises";
 import path from "node:path";
 import { isUserError, messageOf } from "../protocol/errors";
 import { outcomeOf, type ReplayReport } from "../protocol/findings";
 import { countReplays, type FindingReplay, placedToday, type ReplayAllReport } from "../protocol/replay";
 import type { RunContext } from "../run/context";
 import { isDismissed } from "../run/finding-state";
-import { readFinding, type SavedFinding } from "../run/findings";
+import { findingFolders, readFinding, type SavedFinding } from "../run/findings";
 
 type Replay = (run: RunContext, dir: string) => Promise<ReplayReport>;
-
-/** Every folder, whether or not it can be read: a damaged finding must not pass for a fixed one. */
-async function findingFolders({ workspace }: RunContext): Promise<string[]> {
-  const parent = workspace.statePath("findings");
-  const entries = await readdir(parent, { withFileTypes: true }).catch(() => []);
-  return entries
-    .filter((entry) => !entry.isFile() && !entry.name.startsWith("."))
-    .map(({ name }) => workspace.relative(path.join(parent, name)))
-    .sort();
-}
 
 async function whyAccepted({ workspace }: RunContext, saved: SavedFinding): Promise<string | undefined> {
   if (isDismissed(saved.folder)) return "It is dismissed. Delete its dismissed.json to have it replayed again.";
@@ -43,7 +32,7 @@ async function judge(run: RunContext, dir: string, replay: Replay): Promise<Find
 /** Replays every saved finding in turn. One that cannot be judged is reported, and the rest go on. */
 export async function replayAll(run: RunContext, replay: Replay): Promise<ReplayAllReport> {
   const replays: FindingReplay[] = [];
-  for (const dir of await findingFolders(run)) {
+  for (const dir of await findingFolders(run.workspace)) {
     const judged = await run.stream.step(
       `replay.${path.basename(dir)}`,
       "replay",

@@ -11,7 +11,7 @@ import { escapeMarkdown } from "../protocol/markdown";
 import type { RunFacts } from "../protocol/results";
 import { type ModelConfig, parseSettings } from "../protocol/settings";
 import type { RunContext } from "../run/context";
-import { withRunEvents } from "../run/lifecycle";
+import { SESSION_BUSY, withRunEvents } from "../run/lifecycle";
 import type { RunQueue } from "../run/queue";
 import type { SavedRuns } from "../run/saved-runs";
 import { newId } from "../session/session";
@@ -72,9 +72,7 @@ export function startRun<T extends object & { outcome?: Outcome }>(
       sessionId,
       async () => created ?? store.open(sessionId),
       (session, signal) => {
-        if (session.state.running) {
-          throw new UserError("This session is busy in another window or terminal. Wait for it, or start a new one.");
-        }
+        if (session.state.running) throw new UserError(SESSION_BUSY);
         const id = resumes ?? newId();
         const facts = { model: NO_MODEL, usage: emptyUsage() };
         return withRunEvents(session, { runId: id, mode, title, userText, signal, facts }, async (stream) => {

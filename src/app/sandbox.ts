@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import path from "node:path";
 import { z } from "zod";
 import { findSandbox, NO_SANDBOX, type Sandbox } from "../process/sandbox";
@@ -6,6 +5,7 @@ import { surveyWorkspace, type WorkspaceSurvey } from "../process/sandbox/confin
 import { UserError } from "../protocol/errors";
 import type { Host } from "../protocol/host";
 import { parseSettings } from "../protocol/settings";
+import { hashOf } from "../workspace/hash";
 import { homeFolder } from "../workspace/locations";
 import { readStored, writeStored } from "../workspace/stored-files";
 import type { Workspace } from "../workspace/workspace";
@@ -28,7 +28,7 @@ export interface SandboxOptions {
 
 /** Asks once for each workspace. The answer is kept where no repository can supply it. */
 async function askToRunUnconfined({ host, workspace: { root } }: Place, options: SandboxOptions): Promise<void> {
-  const file = path.join(homeFolder(), "consent", `${createHash("sha256").update(root).digest("hex")}.json`);
+  const file = path.join(homeFolder(), "consent", `${hashOf(root)}.json`);
   if (!(await readStored(file, CONSENT))?.withoutSandbox) {
     const { answer } = await host.approve(
       {

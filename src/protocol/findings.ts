@@ -9,7 +9,7 @@ export interface Count {
 }
 
 const frameSchema = z.object({ file: z.string(), line: z.number().int(), function: z.string() });
-export type Frame = z.infer<typeof frameSchema>;
+type Frame = z.infer<typeof frameSchema>;
 
 /** `file` and `dir` are relative to the workspace. */
 export const findingSchema = z.object({

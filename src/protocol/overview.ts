@@ -59,7 +59,7 @@ export interface ShownSurvivor {
 }
 
 /** How one RTL test ended. A parametrised test has one for each variant. */
-export interface TestVerdict {
+interface TestVerdict {
   /** `test_fifo.py::test_push`, relative to the folder of the tests. */
   id: string;
   status: "passed" | "failed" | "skipped";

@@ -1,9 +1,10 @@
-import { createHash, randomBytes, randomInt } from "node:crypto";
+import { randomBytes, randomInt } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { namesIn } from "../process/toolchain/machine";
 import { isAlive, thisProcess } from "../session/owner";
+import { hashOf } from "../workspace/hash";
 import { homeFolder } from "../workspace/locations";
 
 const CLAIM_FILE = /^(\w+)\.(\d+)\.(\d*)\.\w+\.claim$/;
@@ -14,7 +15,7 @@ const WAIT_MS = 250;
 export type Release = () => void;
 
 function keyOf(name: string): string {
-  return createHash("sha256").update(name).digest("hex").slice(0, 16);
+  return hashOf(name).slice(0, 16);
 }
 
 /**

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
@@ -7,6 +6,7 @@ import { type Finding, findingSchema } from "../protocol/findings";
 import { escapeMarkdown, inlineCode } from "../protocol/markdown";
 import type { Exhibits } from "../protocol/pictures";
 import { redactKnown } from "../session/secrets";
+import { hashOf } from "../workspace/hash";
 import { readStored, refuseNewer, writeAtomic, writeStored } from "../workspace/stored-files";
 import type { Workspace } from "../workspace/workspace";
 import type { RunContext } from "./context";
@@ -32,7 +32,7 @@ export interface NewFinding {
 
 /** The absolute path of the folder that `saveFinding` will use. */
 export function findingFolder(run: Pick<RunContext, "workspace">, kind: string, identity: string): string {
-  const digest = createHash("sha256").update(`${kind}\0${identity}`).digest("hex").slice(0, 8);
+  const digest = hashOf(`${kind}\0${identity}`).slice(0, 8);
   return run.workspace.statePath("findings", `${kind.toLowerCase().replace(/[^a-z0-9]+/g, "-")}-${digest}`);
 }
 
@@ -82,10 +82,17 @@ export async function readFinding(workspace: Workspace, dir: string): Promise<Sa
   throw new UserError(`${dir} holds no finding.json. Name one of the folders in .faultline/findings.`);
 }
 
+/** The folder of every finding, whether or not it can be read, as a finding names its own. */
+export async function findingFolders(workspace: Workspace): Promise<string[]> {
+  const entries = await readdir(workspace.statePath("findings"), { withFileTypes: true }).catch(() => []);
+  return entries
+    .filter((entry) => !entry.isFile() && !entry.name.startsWith("."))
+    .map(({ name }) => workspace.relative(workspace.statePath("findings", name)))
+    .sort();
+}
+
 /** Every finding that can be read, by the name of its folder. */
 export async function listFindings(workspace: Workspace): Promise<SavedFinding[]> {
-  const folder = workspace.statePath("findings");
-  const names = await readdir(folder).catch(() => []);
-  const read = names.sort().map((name) => readFinding(workspace, path.join(folder, name)).catch(() => undefined));
+  const read = (await findingFolders(workspace)).map((dir) => readFinding(workspace, dir).catch(() => undefined));
   return (await Promise.all(read)).filter((saved) => saved !== undefined);
 }

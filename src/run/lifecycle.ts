@@ -11,7 +11,7 @@ import { FULL_DISK_FIX, isDiskFull } from "../workspace/stored-files";
 import { sharedCaches, trim } from "./caches";
 import { sessionClaims } from "./claims";
 
-const SESSION_BUSY = "This session is busy in another window or terminal. Wait for it, or start a new one.";
+export const SESSION_BUSY = "This session is busy in another window or terminal. Wait for it, or start a new one.";
 
 export interface RunStart {
   runId: string;

@@ -1,5 +1,5 @@
 // The last result of each function and module, in .faultline/results, for editors to show.
-import { createHash } from "node:crypto";
+
 import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { z } from "zod";
@@ -10,6 +10,7 @@ import { fuzzRequestSchema } from "../protocol/fuzz";
 import type { StoredCoverage } from "../protocol/overview";
 import { verifyRequestSchema } from "../protocol/verify";
 import { anchorSchema } from "../workspace/anchors";
+import { hashOf } from "../workspace/hash";
 import { readStored, refuseNewer, type StoredFormat, writeAtomic, writeStored } from "../workspace/stored-files";
 import { readText } from "../workspace/text";
 import type { Workspace } from "../workspace/workspace";
@@ -48,7 +49,7 @@ export type StoredResult = z.infer<typeof resultSchema>;
 const RESULT = { version: 1, schema: resultSchema };
 const COVERAGE = { version: 1, schema: z.object({ files: z.array(fileCoverageSchema.extend({ hash: z.string() })) }) };
 
-const digest = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
+const digest = (text: string) => hashOf(text).slice(0, 16);
 const coverageFile = (workspace: Workspace, id: string) => workspace.statePath("results", "coverage", `${id}.json`);
 
 function hashOfSource(workspace: Workspace, file: string): Promise<string> {

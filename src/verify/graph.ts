@@ -3,13 +3,14 @@ import { loadPrompt } from "../agent/prompts";
 import type { Approval, ApprovalRequest } from "../protocol/host";
 import type { ModelMessage } from "../protocol/transcript";
 import { graphConfig } from "../run/context";
+import { hashOf } from "../workspace/hash";
 import type { Proposal } from "./checkers/checker";
 import { createEvidence } from "./evidence/evidence";
-import { changedFiles, hashFiles, hashOf } from "./files/find";
+import { changedFiles, hashFiles } from "./files/find";
 import { outputFiles, runGate } from "./gate";
 import type { Job } from "./job";
 import { closedEarlier, rememberStage } from "./rerun/closed-stages";
-import { recheckStage } from "./rerun/recheck";
+import { checkFirst, recheckStage } from "./rerun/recheck";
 import { askForReview } from "./review-card";
 import { closeStage, forgetFailures, NO_PROGRESS, type Progress, recordCheck, stageIndex } from "./stages/progress";
 import type { Stage } from "./stages/stage";
@@ -96,9 +97,14 @@ function buildGraph(job: Job, worker: Worker, onProgress: ProgressListener) {
 
   /** Leaves the worker alone where an earlier run's work still stands. `outputs` are then as that run wrote them. */
   async function visitStage(visit: Visit): Promise<VisitResult & { outputs?: Record<string, string> }> {
-    const earlier = job.agent !== "none" && visit.news.length === 0 && closedEarlier(job, visit.stage);
-    const recheck = earlier && (await recheckStage(job, visit, earlier, untouched));
-    if (recheck && "ending" in recheck) return { ...visit, ...recheck, outputs: earlier.outputs };
+    const hasNews = visit.news.length > 0;
+    const earlier = job.agent === "none" || hasNews ? undefined : closedEarlier(job, visit.stage);
+    // An outside agent's call would have to wait for this gate too, and could not cancel it.
+    const checksFirst = visit.stage.checkFirst && job.agent === "model" && !hasNews;
+    const recheck = earlier
+      ? await recheckStage(job, visit, earlier, untouched)
+      : checksFirst && (await checkFirst(job, visit, untouched));
+    if (recheck && "ending" in recheck) return { ...visit, ...recheck, outputs: earlier?.outputs };
     untouched = createEvidence(job);
     return worker(job, recheck ? { ...visit, news: [recheck.news] } : visit);
   }

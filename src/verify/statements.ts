@@ -1,5 +1,5 @@
 import MarkdownIt from "markdown-it";
-import { hashOf } from "./files/find";
+import { hashOf } from "../workspace/hash";
 import { quotes, type Specification } from "./specification";
 
 /** A list item, a table row or a sentence of the specification. Its id follows its words, not its place. */

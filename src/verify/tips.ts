@@ -1,5 +1,6 @@
 import { loadPrompt } from "../agent/prompts";
 import { codeBlock } from "../protocol/markdown";
+import { listSome } from "../protocol/wording";
 import { cutText } from "../session/stream";
 import { describeDesign } from "./design/describe";
 import { rtlFiles } from "./design/design";
@@ -85,7 +86,5 @@ async function describeStage(job: Job, stage: Stage, attached: string[]): Promis
 }
 
 function listFiles(files: string[]): string {
-  const unique = [...new Set(files)];
-  const more = unique.length > MAX_LISTED_FILES ? ` and ${unique.length - MAX_LISTED_FILES} more` : "";
-  return unique.slice(0, MAX_LISTED_FILES).join(", ") + more;
+  return listSome([...new Set(files)], MAX_LISTED_FILES);
 }

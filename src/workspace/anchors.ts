@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { hashOf } from "./hash";
 import { readText } from "./text";
 import type { Workspace } from "./workspace";
 
@@ -19,7 +19,7 @@ export class AnchoredText {
     this.lines = source.split("\n");
     this.code = this.lines.flatMap((text, index) => {
       const words = text.replace(/\/\/.*|\s+/g, "");
-      return words ? [{ line: index + 1, hash: createHash("sha256").update(words).digest("hex").slice(0, 8) }] : [];
+      return words ? [{ line: index + 1, hash: hashOf(words).slice(0, 8) }] : [];
     });
   }
 

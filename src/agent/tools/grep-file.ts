@@ -3,6 +3,8 @@ import picomatch from "picomatch";
 import { z } from "zod";
 import { hiddenLast } from "../../code/file-roles";
 import { findRipgrep, grep } from "../../code/ripgrep";
+import { counted } from "../../protocol/wording";
+import { isFolder } from "../../workspace/file-kinds";
 import { listFolder } from "../../workspace/file-listing";
 import { realPath, type Workspace } from "../../workspace/workspace";
 import { defineTool } from "../tool";
@@ -28,11 +30,11 @@ export const grepFile = defineTool({
     const data = { matches, truncated };
     if (matches.length === 0) {
       const advice = "Try (?i) or a shorter pattern. Ignored files are searched only when path names them.";
-      return { success: true, summary: `No match in ${count(files.length, "file")}. ${advice}`, data };
+      return { success: true, summary: `No match in ${counted(files.length, "file")}. ${advice}`, data };
     }
     const heading = truncated
       ? `Over ${MOST_MATCHES} lines match. The first follow; narrow the pattern or the path.`
-      : `${count(matches.length, "line")} in ${count(new Set(matches.map((match) => match.path)).size, "file")}:`;
+      : `${counted(matches.length, "line")} in ${counted(new Set(matches.map((match) => match.path)).size, "file")}:`;
     const lines = matches.map((match) => `${match.path}:${match.line}: ${match.text}`);
     return { success: true, summary: [heading, ...lines].join("\n"), data };
   },
@@ -44,7 +46,7 @@ async function filesAt(workspace: Workspace, path: string, signal: AbortSignal):
     return (await workspace.listFiles({ signal })).filter((file) => isMatch(file));
   }
   const absolute = await existingPath(workspace, path, signal);
-  if (!statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(absolute)) {
     // Reading it first gives the usual error for a binary or unreadable file.
     await workspace.readText(absolute);
     return [workspace.relative(absolute)];
@@ -60,8 +62,4 @@ async function filesAt(workspace: Workspace, path: string, signal: AbortSignal):
     .filter((file) => !workspace.isWithheld(file))
     .map((file) => workspace.relative(file))
     .sort();
-}
-
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

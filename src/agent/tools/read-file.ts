@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
 import { z } from "zod";
 import { commentStart } from "../../code/chunks";
 import type { CodeSymbol } from "../../code/outline";
 import { UserError } from "../../protocol/errors";
+import { isFolder } from "../../workspace/file-kinds";
 import { defineTool } from "../tool";
 import type { CodeToolContext } from "./context";
 import { didYouMean, existingPath, nearNames } from "./suggestions";
@@ -23,7 +23,7 @@ export const readFile = defineTool({
   async run({ path, symbol, ...range }, { workspace, code }: CodeToolContext, { signal }) {
     const absolute = await existingPath(workspace, path, signal);
     const name = workspace.relative(absolute);
-    if (statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) {
+    if (isFolder(absolute)) {
       throw new UserError(`${name} is a folder. List it with find_file ${JSON.stringify({ pattern: `${name}/*` })}.`);
     }
     const text = await workspace.readText(absolute);

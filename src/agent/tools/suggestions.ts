@@ -3,6 +3,7 @@ import path from "node:path";
 import { hiddenLast } from "../../code/file-roles";
 import { nearNames } from "../../code/near-names";
 import { UserError } from "../../protocol/errors";
+import { listSome } from "../../protocol/wording";
 import type { Workspace } from "../../workspace/workspace";
 
 export { nearNames };
@@ -30,7 +31,6 @@ export async function existingPath(workspace: Workspace, file: string, signal: A
 /** A line to add to an answer from the index, when some files are not in it. */
 export function skippedNote(skipped: string[]): string[] {
   if (skipped.length === 0) return [];
-  const rest = skipped.length > MOST_SKIPPED ? ` and ${skipped.length - MOST_SKIPPED} more` : "";
-  const names = skipped.slice(0, MOST_SKIPPED).join(", ") + rest;
+  const names = listSome(skipped, MOST_SKIPPED);
   return [`Not indexed (over 2 MB, minified, not text, or the index is full): ${names}. grep_file searches them.`];
 }

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import path from "node:path";
 import { z } from "zod";
+import { hashOf } from "../../workspace/hash";
 import { homeFolder } from "../../workspace/locations";
 import { readStored, writeStored } from "../../workspace/stored-files";
 
@@ -24,11 +24,7 @@ export class StandingRules {
   private readonly file: string;
 
   constructor(private readonly root: string) {
-    this.file = path.join(
-      homeFolder(),
-      "approvals",
-      `${createHash("sha256").update(root).digest("hex").slice(0, 16)}.json`,
-    );
+    this.file = path.join(homeFolder(), "approvals", `${hashOf(root).slice(0, 16)}.json`);
   }
 
   async list(): Promise<Rule[]> {

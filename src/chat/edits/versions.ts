@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { UserError } from "../../protocol/errors";
 import type { Part, ViewOf } from "../../protocol/parts";
 import type { Session } from "../../session/session";
+import { hashOf } from "../../workspace/hash";
 import { writeAtomic } from "../../workspace/stored-files";
 
 /** A Part that shows an edit. A session's edit Parts and the versions that they name are all that undo needs. */
@@ -13,7 +13,7 @@ export function isEditPart(part: Part | undefined): part is EditPart {
 }
 
 export function versionName(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("hex");
+  return hashOf(bytes);
 }
 
 /** Keeps a file's content with the session, outside the workspace, and returns its name. */

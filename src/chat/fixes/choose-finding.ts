@@ -1,7 +1,8 @@
 import { UserError } from "../../protocol/errors";
 import { fixCommand } from "../../protocol/slash-commands";
 import type { RunContext } from "../../run/context";
-import { findingFolders, openFindings } from "./saved-findings";
+import { findingFolders } from "../../run/findings";
+import { openFindings } from "./saved-findings";
 
 /** What `/fix` means: the finding that its first word names, or else the only likely one. The rest is the user's wish. */
 export async function chooseFinding(

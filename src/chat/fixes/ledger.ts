@@ -7,13 +7,14 @@ import { FIX_TITLES } from "../../protocol/presentation";
 import type { ChatReport, FixVerdict } from "../../protocol/results";
 import type { VerifyReport } from "../../protocol/verify";
 import type { RunContext } from "../../run/context";
+import { findingFolders } from "../../run/findings";
 import { newId } from "../../session/session";
 import { cutText, type Stream } from "../../session/stream";
 import { isEditPart } from "../edits/versions";
 import type { Modes } from "../modes";
 import { howEditsHide } from "./hiding";
 import { jobThatFound } from "./rerun";
-import { editsSince, findingFolders, fingerprints, openFindings, verdictsShown } from "./saved-findings";
+import { editsSince, fingerprints, openFindings, verdictsShown } from "./saved-findings";
 import { judgeRerun } from "./verdict";
 
 const ERROR_LENGTH = 2000;

@@ -7,13 +7,10 @@ import { listFindings, type SavedFinding } from "../../run/findings";
 import type { Session } from "../../session/session";
 import { readText } from "../../workspace/text";
 import type { Workspace } from "../../workspace/workspace";
-import { hidingLines } from "./hiding";
+import { hidingPlaces } from "./hiding";
 
-/** The folders of the workspace's findings, as a finding names its own. */
-export async function findingFolders(workspace: Workspace): Promise<string[]> {
-  const names = await readdir(workspace.statePath("findings")).catch(() => []);
-  return names.map((name) => workspace.relative(workspace.statePath("findings", name)));
-}
+/** That key of `.faultline/config.yaml`, up to the next. */
+const SUPPRESSIONS = /^\s*suppressions\b.*(?:\n(?![A-Za-z]).*)*/m;
 
 /** The confirmed findings that a session has shown and has not since shown to be fixed, oldest first. */
 export function openFindings(session: Session): Finding[] {
@@ -46,9 +43,10 @@ async function fingerprint(workspace: Workspace, { folder, finding }: SavedFindi
   for (const name of (await readdir(folder, { recursive: true }).catch(() => [])).sort()) {
     hash.update(`${name}\0`).update(await readFile(path.join(folder, name)).catch(() => ""));
   }
-  for (const file of [workspace.absolute(finding.file), workspace.statePath("config.yaml")]) {
-    hash.update(`${hidingLines(await readText(file).catch(() => "")).length}\0`);
-  }
+  const textOf = (file: string) => readText(file).catch(() => "");
+  const config = await textOf(workspace.statePath("config.yaml"));
+  const code = await textOf(workspace.absolute(finding.file));
+  hash.update(JSON.stringify([hidingPlaces(code), hidingPlaces(config), SUPPRESSIONS.exec(config)?.[0].trim()]));
   return hash.digest("hex");
 }
 

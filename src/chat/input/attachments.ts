@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { loadPrompt } from "../../agent/prompts";
 import { type AskRequest, selectionLabel } from "../../protocol/ask";
 import { UserError } from "../../protocol/errors";
@@ -6,6 +5,7 @@ import { codeBlock } from "../../protocol/markdown";
 import { MENTION, splitPlace } from "../../protocol/mentions";
 import type { RunContext } from "../../run/context";
 import { cutText } from "../../session/stream";
+import { isRegularFile } from "../../workspace/file-kinds";
 import { describeProblems } from "../tools/get-diagnostics";
 
 type Selection = NonNullable<AskRequest["selection"]>;
@@ -17,21 +17,13 @@ const MOST_MENTIONS = 20;
 /** The code that a mention names. Undefined for any other `@`, such as Verilog's or a decorator's. */
 async function placeOf({ workspace, code }: RunContext, name: string): Promise<Selection | undefined> {
   const { file, symbol, ...lines } = splitPlace(name);
-  if (!isFile(workspace.absolute(file))) return undefined;
+  if (!isRegularFile(workspace.absolute(file))) return undefined;
   if (!symbol) return { file, ...lines };
   const found = (await code.symbolsIn(workspace.confine(file))).find((each) =>
     [each.qualifiedName, each.name].includes(symbol),
   );
   if (!found) throw new UserError(`${file} does not define ${symbol}. Check the name, or mention the file alone.`);
   return { file, startLine: found.line, endLine: found.endLine };
-}
-
-function isFile(absolute: string): boolean {
-  try {
-    return statSync(absolute).isFile();
-  } catch {
-    return false;
-  }
 }
 
 async function numberedLines({ workspace }: RunContext, selection: Selection): Promise<string> {

@@ -6,7 +6,7 @@ import type { Turn } from "../turn";
 export const fuzzFunction = defineTool({
   name: "fuzz_function",
   description:
-    "Fuzz a C or C++ function under sanitizers, and save each crash as a finding. Prefer a public entry point.",
+    "Fuzz a C, C++, Python, JavaScript or TypeScript function, and save each crash as a finding. Prefer a public entry point.",
   parameters: z.object({
     file: z.string().min(1),
     function: z.string().optional(),

@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { release } from "node:os";
 import { execa } from "execa";
 import which from "which";
+import { isFolder } from "../../workspace/file-kinds";
 import { seccompFilter } from "./seccomp";
 import type { Backend, Rule } from "./view";
 
@@ -25,10 +25,6 @@ function mount({ path, kind }: Rule, scratchSize: string[]): string[] {
       // Devices do not open through such a mount, so a reader is told "Permission denied".
       return isFolder(path) ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
   }
-}
-
-function isFolder(file: string): boolean {
-  return statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
 /** Since Linux 5.14, the limit on processes counts those of each user namespace apart. */

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
+import { isFolder } from "../../workspace/file-kinds";
 
 /** Variables that name toolchains, SDKs and libraries. Those for a program's settings or data do not count. */
 const LOCATION = /(PATH|ROOT|_HOME|_DIRS?|PREFIX|_BASE|_SDK|_ENV|LICENSE_FILE|FLAGS)$|^(CC|CXX|PYTHONHOME|RISCV)$/;
@@ -19,10 +20,6 @@ function pathsIn(texts: readonly string[], cwd: string): string[] {
     .filter((word) => word.startsWith("/") || word.startsWith("../"))
     .map((word) => path.resolve(cwd, word))
     .filter((file) => !/^\/(proc|dev(?!\/shm))\//.test(file));
-}
-
-function isFolder(file: string): boolean {
-  return existsSync(file) && statSync(file).isDirectory();
 }
 
 /** A folder of programs, with the installation that it is part of. */

@@ -5,10 +5,12 @@
  * renamed. Instead every attempt gets a new folder, and a marker file written last makes it count.
  * Interrupted and concurrent installs therefore need no lock.
  */
-import { createHash, randomBytes } from "node:crypto";
+
+import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import path from "node:path";
+import { hashOf } from "../../workspace/hash";
 import { assetPath } from "../../workspace/locations";
 import type { Recipe, Step } from "./install-step";
 import { cacheFolder, findProgram, isExecutable, type Machine, namesIn } from "./machine";
@@ -158,6 +160,6 @@ function environmentsFolder(machine: Machine): string {
 }
 
 function folderPrefix(spec: EnvironmentSpec): string {
-  const digest = createHash("sha256").update(spec.packages.join("\n")).digest("hex");
+  const digest = hashOf(spec.packages.join("\n"));
   return `${spec.name}-${digest.slice(0, 8)}-`;
 }

@@ -9,6 +9,7 @@ import { type Finding, outcomeOf } from "../../protocol/findings";
 import { escapeMarkdown, inlineCode } from "../../protocol/markdown";
 import type { Status } from "../../protocol/parts";
 import type { MutationScore } from "../../protocol/verify";
+import { counted } from "../../protocol/wording";
 import {
   asStep,
   named,
@@ -22,7 +23,6 @@ import { type Ledger, openLedger } from "../../run/campaign/ledger";
 import { coresFor, memberFailure, memberRun, refuseCommonFailure, workThrough } from "../../run/campaign/member";
 import { mergeFindings, withMerged } from "../../run/campaign/merge";
 import type { RunContext } from "../../run/context";
-import { plural } from "../report/summary";
 import { runVerify } from "../run";
 import { findModules, type Module } from "./modules";
 
@@ -153,14 +153,14 @@ function reportOf(members: readonly Member[], findings: Finding[]): VerifyCampai
 function headlineOf({ outcome, scope, reason, findings, modules }: VerifyCampaignReport, changed = ""): string {
   if (modules.length === 0)
     return `**Nothing to verify:** no module, and nothing that one uses, has changed since ${inlineCode(changed)}.`;
-  const all = plural(modules.length, "module");
+  const all = counted(modules.length, "module");
   const confirmed = findings.filter(({ verdict }) => verdict === "confirmed").length;
   const headline = {
-    bug: `**${plural(confirmed, "confirmed bug")} in ${all}.**`,
+    bug: `**${counted(confirmed, "confirmed bug")} in ${all}.**`,
     clean: `**No ${scope === "structural" ? "structural fault" : "bug"} found in ${all}.**`,
     inconclusive: `**Inconclusive for ${modules.filter((row) => row.outcome !== "clean").length} of ${all}.**`,
   }[outcome];
-  const unconfirmed = findings.length > confirmed && `${plural(findings.length - confirmed, "unconfirmed finding")}.`;
+  const unconfirmed = findings.length > confirmed && `${counted(findings.length - confirmed, "unconfirmed finding")}.`;
   return [headline, unconfirmed, reason && escapeMarkdown(reason)].filter(Boolean).join(" ");
 }
 

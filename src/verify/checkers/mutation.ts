@@ -2,6 +2,7 @@ import { z } from "zod";
 import { loadPrompt } from "../../agent/prompts";
 import { reachesGate, type Survivor } from "../../protocol/grade";
 import type { MutationScore } from "../../protocol/verify";
+import { counted } from "../../protocol/wording";
 import { describeScore, scoreMutation, shortfallOf, waitsForFix } from "../evidence/mutation";
 import { readIfPresent } from "../files/find";
 import type { Job } from "../job";
@@ -76,7 +77,7 @@ function askToWaive(score: MutationScore, claimed: Survivor[], reasons: Map<stri
   return {
     passed: true,
     message: `${shortfallOf(score)} Complete will ask the user to waive the survivors that you have explained.`,
-    question: `Waive ${claimed.length} surviving mutant(s) that the model says no test can kill?`,
+    question: `Waive ${counted(claimed.length, "surviving mutant")} that the model says no test can kill?`,
     proposal: {
       detail: detail.join("\n\n"),
       waivers: claimed.map(({ id }) => ({

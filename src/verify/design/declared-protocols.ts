@@ -1,4 +1,5 @@
 import { UserError } from "../../protocol/errors";
+import { counted } from "../../protocol/wording";
 import type { Port, Protocols } from "./design";
 import type { DutFile } from "./dut-file";
 
@@ -27,7 +28,7 @@ export function declaredProtocols(file: DutFile, ports: Port[]): Partial<Protoco
     const keys = ["tie_offs", name];
     const tied = port(keys, name, "input");
     const bits = tied.dimensions.reduce((total, length) => total * length, tied.width);
-    if (value >= 2 ** bits) fail(keys, `${value} does not fit the ${bits} bit(s) of ${name}`);
+    if (value >= 2 ** bits) fail(keys, `${value} does not fit the ${counted(bits, "bit")} of ${name}`);
     claim(keys, tied);
   }
   return {

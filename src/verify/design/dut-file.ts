@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { Document, isNode, LineCounter, parseDocument, visit } from "yaml";
 import { z } from "zod";
 import { UserError } from "../../protocol/errors";
 import { SIMULATOR_CHOICES } from "../../protocol/verify";
+import { hashOf } from "../../workspace/hash";
 import { writeAtomic } from "../../workspace/stored-files";
 import { readText } from "../../workspace/text";
 import type { Workspace } from "../../workspace/workspace";
@@ -155,5 +155,5 @@ function withEmptySections(value: unknown): unknown {
 }
 
 function checksum(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 6);
+  return hashOf(JSON.stringify(value)).slice(0, 6);
 }

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
 import { UserError } from "../../protocol/errors";
+import { listSome } from "../../protocol/wording";
 import type { Workspace } from "../../workspace/workspace";
 import { emptyFilelist, type Filelist, readFilelist } from "./filelist";
 import { RtlLibrary, VERILOG_FILE, VHDL_FILE } from "./rtl-library";
@@ -81,6 +82,5 @@ async function listFile(workspace: Workspace, file: string): Promise<Filelist> {
 }
 
 function listed(names: string[]): string {
-  const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : "";
-  return names.slice(0, NAMES_LISTED).join(", ") + more;
+  return listSome(names, NAMES_LISTED);
 }

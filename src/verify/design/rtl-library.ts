@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
 import { isUserError } from "../../protocol/errors";
 import { readText } from "../../workspace/text";
 import type { Workspace } from "../../workspace/workspace";
+import { isFile } from "../files/find";
 import type { Missing } from "../simulators/simulator";
 import type { Filelist } from "./filelist";
 import { type Outline, outline } from "./rtl-text";
@@ -61,7 +61,7 @@ export class RtlLibrary {
   /** The files that a path written in `user` could mean, likeliest first. */
   async filesNamed(written: string, user: string): Promise<string[]> {
     const folders = [posix.dirname(user), ...this.start.includeDirs, "."];
-    const direct = folders.map((folder) => posix.join(folder, written)).filter((file) => this.isFile(file));
+    const direct = folders.map((folder) => posix.join(folder, written)).filter((file) => isFile(this.workspace, file));
     if (direct.length > 0) return direct;
     const ending = `/${posix.normalize(written).replace(/^(\.\.\/)+/, "")}`;
     const files = await this.files();
@@ -125,19 +125,11 @@ export class RtlLibrary {
     const folders = new Set([...files.map(posix.dirname), ...includeDirs, ...libraries]);
     const nearby = await Promise.all(
       [...folders].map(async (folder) => {
-        if (this.isFile(folder)) return [folder];
+        if (isFile(this.workspace, folder)) return [folder];
         return (await readdir(this.workspace.absolute(folder))).map((name) => posix.join(folder, name));
       }),
     );
     return [...new Set([...(await this.workspace.listFiles()), ...nearby.flat().sort()])];
-  }
-
-  private isFile(file: string): boolean {
-    try {
-      return statSync(this.workspace.absolute(file)).isFile();
-    } catch {
-      return false;
-    }
   }
 }
 

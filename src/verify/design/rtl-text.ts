@@ -91,6 +91,21 @@ export function macrosGuarding(text: string, port: string): string[] {
   return [...regions].flatMap(([, macro = "", code = ""]) => (declares(code) ? [macro] : []));
 }
 
+/**
+ * A name for the statement that begins on a line, which stays the same when it moves or is laid out anew: its words,
+ * and how many before it read the same.
+ */
+export function statementName(text: string, line: number): string {
+  const blanked = text.replace(COMMENT_OR_STRING, (match) =>
+    match.replace(match.startsWith('"') ? /;/g : /[^\n]/g, " "),
+  );
+  const lines = blanked.split("\n").map((each) => each.replace(/\s/g, ""));
+  const [before, rest] = [lines.slice(0, line - 1).join(""), lines.slice(line - 1).join("")];
+  // A macro's call may have no semicolon, and what follows it is no part of it.
+  const words = (/^`.*\);?$/.exec(lines[line - 1] ?? "") ?? /^[^;]*/.exec(rest))?.[0] ?? "";
+  return `${words}#${before.split(words).length}`;
+}
+
 function namesIn(code: string, pattern: RegExp): string[] {
   return [...new Set([...code.matchAll(pattern)].map((match) => match[1] ?? ""))];
 }

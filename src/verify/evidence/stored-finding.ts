@@ -2,11 +2,12 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { UserError } from "../../protocol/errors";
 import { SIMULATOR_CHOICES } from "../../protocol/verify";
+import { hashOf } from "../../workspace/hash";
 import { readStored } from "../../workspace/stored-files";
 import type { Workspace } from "../../workspace/workspace";
 import type { Design } from "../design/design";
 import { readDutFile } from "../design/dut-file";
-import { findFiles, hashOf, readIfPresent, TEST_FILE } from "../files/find";
+import { findFiles, readIfPresent, TEST_FILE } from "../files/find";
 import { escapeGlob } from "../stages/placeholders";
 
 const strings = z.record(z.string(), z.string());

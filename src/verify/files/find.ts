@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { glob } from "tinyglobby";
+import { isRegularFile } from "../../workspace/file-kinds";
+import { hashOf } from "../../workspace/hash";
 import { readText } from "../../workspace/text";
 import type { Workspace } from "../../workspace/workspace";
 import { unescapeGlob } from "../stages/placeholders";
@@ -27,20 +27,12 @@ export async function findFiles(workspace: Workspace, globs: string[]): Promise<
 }
 
 export function isFile(workspace: Workspace, file: string): boolean {
-  try {
-    return statSync(workspace.absolute(file)).isFile();
-  } catch {
-    return false;
-  }
+  return isRegularFile(workspace.absolute(file));
 }
 
 /** The text that is on disk, which is what the simulator sees, whatever is unsaved in an editor. */
 export async function readIfPresent(workspace: Workspace, file: string): Promise<string | undefined> {
   return isFile(workspace, file) ? readText(workspace.absolute(file), file) : undefined;
-}
-
-export function hashOf(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
 }
 
 /** The hash of each file by its path, and "" for one that is missing. */

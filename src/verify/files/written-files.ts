@@ -3,8 +3,9 @@ import { copyFile } from "node:fs/promises";
 import { z } from "zod";
 import { inlineCode } from "../../protocol/markdown";
 import type { RunContext } from "../../run/context";
+import { hashOf } from "../../workspace/hash";
 import { readStored, writeAtomic, writeStored } from "../../workspace/stored-files";
-import { changedFiles, hashFiles, hashOf, isFile } from "./find";
+import { changedFiles, hashFiles, isFile } from "./find";
 
 const FORMAT = { version: 1, schema: z.object({ hashes: z.record(z.string(), z.string()) }) };
 

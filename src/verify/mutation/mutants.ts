@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { Survivor } from "../../protocol/grade";
+import { hashOf } from "../../workspace/hash";
 import type { Sources } from "../design/design";
 import { Code, type Span } from "./source/code";
 import { constantNames, isConstant } from "./source/constants";
@@ -64,7 +64,7 @@ function mutantsOf(code: Code, constants: ReadonlySet<string>): Mutant[] {
       const diffEnd = lineStarts[lineAt(Math.max(...edits.map((edit) => edit.end)))] ?? text.length + 1;
       const before = text.slice(diffStart, diffEnd - 1);
       return {
-        id: createHash("sha256").update(identity.join("\n")).digest("hex").slice(0, ID_LENGTH),
+        id: hashOf(identity.join("\n")).slice(0, ID_LENGTH),
         file,
         line: lineAt(edits[0]?.start ?? start),
         change: describeChange(oneLine(bare), form === "statement" ? "(removed)" : replacement),

@@ -5,10 +5,11 @@ import { isUserError } from "../../protocol/errors";
 import type { RunContext } from "../../run/context";
 import { readStored, type StoredFormat, writeStored } from "../../workspace/stored-files";
 import type { Design } from "../design/design";
+import { readTexts } from "../design/texts";
 import { installedSimulators } from "../simulators/choose";
 import { instrument } from "./instrument";
 import { findMutants, type Mutant } from "./mutants";
-import { type Access, buildProgram, readTexts, recipeHash } from "./verilate";
+import { type Access, buildProgram, recipeHash } from "./verilate";
 import { findViable } from "./viable";
 
 const DEFAULT_MAX_MUTANTS = 400;

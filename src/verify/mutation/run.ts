@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import type { RunContext } from "../../run/context";
+import { hashOf } from "../../workspace/hash";
 import { writeStored } from "../../workspace/stored-files";
 import type { Design } from "../design/design";
 import { fingerprinter } from "./fingerprint";
@@ -73,7 +73,7 @@ async function identify({ workspace }: RunContext, design: Design, ids: string[]
   const folder = workspace.absolute(design.outDir);
   const fingerprint = await fingerprinter(folder);
   const data = await Promise.all(Object.values(design.dataFiles).map((file) => readFile(workspace.absolute(file))));
-  const dataHash = createHash("sha256").update(Buffer.concat(data)).digest("hex");
+  const dataHash = hashOf(Buffer.concat(data));
   return ids.map((id) => {
     const [relative = "", ...rest] = id.split("::");
     const file = path.join(folder, relative);

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -8,27 +7,22 @@ import { type ProcessResult, runProcess } from "../../process/run";
 import { findSimulation } from "../../process/toolchain/simulation";
 import { UserError } from "../../protocol/errors";
 import type { RunContext } from "../../run/context";
+import { hashOf } from "../../workspace/hash";
 import { assetPath } from "../../workspace/locations";
 import { writeAtomic } from "../../workspace/stored-files";
 import { readText } from "../../workspace/text";
 import type { Design } from "../design/design";
 import { outline } from "../design/rtl-text";
+import type { Texts } from "../design/texts";
 import { simulatorNamed } from "../simulators/choose";
 
 const TIMEOUT_MINUTES = 30;
+const OUTPUT = "verilator.out";
 const OUTPUT_SHOWN = 2000;
 export const TEMPLATES = "src/verify/mutation/templates";
 
-/** The text of each file that is compiled, by its path in the workspace. */
-export type Texts = ReadonlyMap<string, string>;
-
 /** What tests can reach: the ports alone, or every signal, as cocotb's own runner allows. */
 export type Access = "ports" | "everything";
-
-export async function readTexts({ workspace }: RunContext, design: Design): Promise<Texts> {
-  const read = async (file: string) => [file, await readText(workspace.absolute(file), file)] as const;
-  return new Map(await Promise.all([...design.files, ...design.includes].map(read)));
-}
 
 /** Changes whenever anything does that decides what Verilator makes of these texts. */
 export async function recipeHash(run: RunContext, design: Design, texts: Texts, more: unknown): Promise<string> {
@@ -42,7 +36,7 @@ export async function recipeHash(run: RunContext, design: Design, texts: Texts, 
     [...texts],
     more,
   ];
-  return createHash("sha256").update(JSON.stringify(recipe)).digest("hex").slice(0, 16);
+  return hashOf(JSON.stringify(recipe)).slice(0, 16);
 }
 
 /** The design's own assertions are off: a mutant that trips one has not been caught by a test. */
@@ -69,10 +63,9 @@ export async function verilate<T>(
       await mkdir(path.dirname(path.join(cwd, file)), { recursive: true });
       await writeFile(path.join(cwd, file), text);
     }
-    const common = ["--cc", "--prefix", "Vtop", "--Mdir", "verilator.out", "--no-MMD", "-Wno-lint", "-Wno-style"];
     const result = await runProcess({
       command: tools.verilator ?? "verilator",
-      args: [...common, ...args, ...(await designArguments(run, design))],
+      args: ["--Mdir", OUTPUT, ...args, ...(await designArguments(run, design))],
       cwd,
       env: tools.env,
       timeoutMs: TIMEOUT_MINUTES * 60_000,
@@ -84,7 +77,7 @@ export async function verilate<T>(
     if (result.timedOut) {
       throw new UserError(`${design.top} did not build in ${TIMEOUT_MINUTES} minutes. Choose a smaller module.`);
     }
-    return await read(result, path.join(cwd, "verilator.out"));
+    return await read(result, path.join(cwd, OUTPUT));
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
@@ -106,7 +99,7 @@ export async function buildProgram(
     ["faultline_selector.sv", await readText(assetPath(TEMPLATES, "selector.sv"))],
   ]);
   const args = [
-    ...["--vpi", "--x-initial", "unique", "--x-assign", "0"],
+    "--vpi",
     // Nothing is traced, but with these two the compiled runtime of the usual build serves this one too.
     ...["--trace", "--coverage-user"],
     ...(coverage ? ["--coverage-line", "--coverage-toggle"] : []),

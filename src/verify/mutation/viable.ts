@@ -2,9 +2,10 @@ import { readdir, readFile } from "node:fs/promises";
 import path, { posix } from "node:path";
 import type { RunContext } from "../../run/context";
 import type { Design } from "../design/design";
+import type { Texts } from "../design/texts";
 import { instrument } from "./instrument";
 import type { Mutant } from "./mutants";
-import { buildFailure, type Texts, verilate } from "./verilate";
+import { buildFailure, verilate } from "./verilate";
 
 const PROBE_FILE = "faultline_probe.sv";
 const PROBE_RULES = "faultline_probe.vlt";
@@ -29,7 +30,7 @@ export async function findViable(run: RunContext, design: Design, texts: Texts, 
     // The signals of a top with no ports are what its tests watch.
     const watched = design.ports.length === 0 ? `public_flat_rw -module "${design.top}" -var "*"` : "";
     files.set(PROBE_RULES, `\`verilator_config\n${watched}\n`);
-    const args = ["--error-limit", "1000", "--x-assign", "0", PROBE_RULES, PROBE_FILE];
+    const args = ["--error-limit", "1000", PROBE_RULES, PROBE_FILE];
     const { result, left } = await verilate(run, design, { texts: files, args }, async (result, output) => ({
       result,
       left: result.exitCode === 0 ? await switchesIn(output) : undefined,

@@ -1,5 +1,6 @@
 import { escapeMarkdown, inlineCode } from "../../protocol/markdown";
 import type { Waveform } from "../../protocol/pictures";
+import { counted } from "../../protocol/wording";
 import { describeDesign } from "../design/describe";
 import { changedFiles } from "../files/find";
 import { type Block, join, list, place, section, table } from "./blocks";
@@ -7,7 +8,7 @@ import type { Conclusion, Work } from "./conclusion";
 import { describeCoverage, describeStatements } from "./coverage";
 import { describeFinding } from "./findings";
 import { describeMutation, describeWaivers } from "./mutation";
-import { plural, summarise } from "./summary";
+import { summarise } from "./summary";
 
 const WHO_WORKED = {
   model: "Functional: a model did the work of each stage, and checkers decided when it was done.",
@@ -65,7 +66,7 @@ export async function renderReport(
 
 function describeScope({ job, evidence }: Work): Block[] {
   const { design, specification, agent, subject } = job;
-  const assertions = `${plural(design.assertions.length, "assertion")} of the design's own ${design.assertions.length === 1 ? "was" : "were"} active.`;
+  const assertions = `${counted(design.assertions.length, "assertion")} of the design's own ${design.assertions.length === 1 ? "was" : "were"} active.`;
   const against =
     specification.file === undefined
       ? "There is no specification file, so expectations came from the module's own comments and code. Expectations read from the RTL cannot show that the RTL is wrong."

@@ -1,13 +1,10 @@
 import type { Count } from "../../protocol/findings";
 import { codeBlock, escapeMarkdown, inlineCode } from "../../protocol/markdown";
+import { counted } from "../../protocol/wording";
 import { describeScore } from "../evidence/mutation";
 import type { Conclusion } from "./conclusion";
 
 const MAX_DOUBT_LENGTH = 1500;
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 export function describeCount({ covered, total }: Count): string {
   return total === 0 ? "none to cover" : `${covered} of ${total} (${Math.floor((100 * covered) / total)}%)`;
@@ -20,14 +17,14 @@ export function summarise(top: string, conclusion: Conclusion): string {
   const confirmed = findings.filter((finding) => finding.verdict === "confirmed").length;
   const besides = waivedFindings.length > 0 ? ", besides what is waived" : "";
   const headline = {
-    bug: `**${plural(confirmed, "confirmed bug")} in ${module}.**`,
+    bug: `**${counted(confirmed, "confirmed bug")} in ${module}.**`,
     clean: `**No ${scope === "structural" ? "structural fault" : "bug"} found in ${module}${besides}.**`,
     inconclusive: `**Inconclusive for ${module}.**`,
   }[outcome];
   const sentences = [
     headline,
-    findings.length > confirmed && `${plural(findings.length - confirmed, "unconfirmed finding")}.`,
-    waivedFindings.length > 0 && `${plural(waivedFindings.length, "waived finding")}.`,
+    findings.length > confirmed && `${counted(findings.length - confirmed, "unconfirmed finding")}.`,
+    waivedFindings.length > 0 && `${counted(waivedFindings.length, "waived finding")}.`,
     tests.passed + tests.failed > 0
       ? `Tests: ${tests.passed} passed, ${tests.failed} failed.`
       : "The flow ran no tests.",

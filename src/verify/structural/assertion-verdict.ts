@@ -1,12 +1,13 @@
 import type { Design } from "../design/design";
 import { type Assertion, combinationalCone, cone, isRegister, type Signal } from "../design/netlist";
+import { statementName } from "../design/rtl-text";
 import { linesDriving } from "../design/suspects";
 import type { TestFailure } from "../simulators/results";
 import type { Subject } from "./subject";
 import { BROKEN_ASSUMPTION, evidenceSchema, type Judgement, listed, placeOf, resetDoubt, verdictFor } from "./verdicts";
 
 /** One of the design's own assertions, assumptions or case checks. */
-export function judgeAssertion({ design, netlist, unreset }: Subject, failure: TestFailure): Judgement {
+export function judgeAssertion({ design, netlist, unreset, texts }: Subject, failure: TestFailure): Judgement {
   const evidence = evidenceSchema.parse(failure.evidence ?? {});
   const at = failure.at ?? placeOf(design);
   const place = `${at.file}:${at.line}`;
@@ -20,6 +21,7 @@ export function judgeAssertion({ design, netlist, unreset }: Subject, failure: T
     return { verdict: "note", heading, subject: place };
   }
 
+  const text = texts.get(at.file);
   const doubts = [
     design.resets.length > 0 ? resetDoubt(design) : cone(reads).some(isUninitialised) && resetDoubt(design),
     assertions.length === 0 && "It is not known which inputs can affect it.",
@@ -33,7 +35,8 @@ export function judgeAssertion({ design, netlist, unreset }: Subject, failure: T
   return {
     ...verdictFor(doubts, "Every input that can affect it was driven within its protocol."),
     kind: "assertion-failure",
-    identity: place,
+    // By its line, a waiver would lapse with any edit above it, and then pass to whichever assertion came to stand there.
+    identity: text === undefined ? place : `${at.file}\0${statementName(text, at.line)}`,
     message: failure.message,
     suspects: [at, ...linesDriving(reads)],
   };

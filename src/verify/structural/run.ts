@@ -1,6 +1,7 @@
 import { UserError } from "../../protocol/errors";
 import type { Finding } from "../../protocol/findings";
 import type { Status } from "../../protocol/parts";
+import { counted } from "../../protocol/wording";
 import type { RunContext } from "../../run/context";
 import { describeProtocols } from "../design/describe";
 import type { Design } from "../design/design";
@@ -50,7 +51,12 @@ export async function runStructural(
 
   show(checks, "build");
   await buildSimulation(run, design);
-  checks.push({ name: "build", title: STEP_TITLES.build, status: "passed", detail: `${design.files.length} file(s).` });
+  checks.push({
+    name: "build",
+    title: STEP_TITLES.build,
+    status: "passed",
+    detail: `${counted(design.files.length, "file")}.`,
+  });
 
   show(checks, "stimulus");
   const subject = await subjectOf(run, design);
@@ -136,7 +142,7 @@ function isStructural({ id }: TestResult): boolean {
 
 function lintResult({ lint }: Design): CheckResult {
   const codes = [...new Set(lint.map(({ code }) => code))].join(", ");
-  const detail = lint.length > 0 ? `${lint.length} warning(s): ${codes}.` : "No warnings.";
+  const detail = lint.length > 0 ? `${counted(lint.length, "warning")}: ${codes}.` : "No warnings.";
   return { name: "lint", title: STEP_TITLES.lint, status: "passed", detail };
 }
 

@@ -5,6 +5,7 @@ import { combinationalCone, isRegister, type Netlist, type Signal, sourcesOf } f
 import { netlistOf } from "../design/netlist-of";
 import { type OverriddenReset, overriddenResets } from "../design/overridden-resets";
 import { assignedNames, testedNames } from "../design/rtl-text";
+import { readTexts, type Texts } from "../design/texts";
 import { UnresetState } from "./unreset-state";
 
 /** What a failure is judged against. */
@@ -17,15 +18,15 @@ export type Subject = {
   switchedOff: Set<Signal>;
   /** A reset port reaches no register, and is not tested even in code that is left out. */
   ignoresReset: boolean;
+  texts: Texts;
 };
 
 export async function subjectOf(run: RunContext, design: Design): Promise<Subject> {
   const netlist = await netlistOf(run, design);
   const undriven = netlist.signals.filter(({ drivers, direction }) => drivers.length === 0 && direction !== "input");
-  const assigned = new Map<string, string[]>();
-  for (const file of design.files.filter((each) => undriven.some((signal) => signal.file === each))) {
-    assigned.set(file, assignedNames(await readText(run.workspace.absolute(file), file)));
-  }
+  const texts = await readTexts(run, design);
+  const withUndriven = design.files.filter((file) => undriven.some((signal) => signal.file === file));
+  const assigned = new Map(withUndriven.map((file) => [file, assignedNames(texts.get(file) ?? "")]));
   const switchedOff = undriven.filter(({ file, name }) => assigned.get(file)?.includes(name.replace(/^.*\./, "")));
 
   const read = combinationalCone(netlist.signals.filter(isRegister).flatMap(sourcesOf));
@@ -38,5 +39,6 @@ export async function subjectOf(run: RunContext, design: Design): Promise<Subjec
     overridden: overriddenResets(netlist, design.resets),
     switchedOff: new Set(switchedOff),
     ignoresReset: design.resets.some(({ port }) => isIgnored(port)),
+    texts,
   };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { listSome } from "../../protocol/wording";
 import type { Design, Port, SourceLine } from "../design/design";
 import type { Netlist, Signal } from "../design/netlist";
 import { linesDriving } from "../design/suspects";
@@ -35,8 +36,7 @@ export type Alarm = {
 export type Judgement = Alarm | { verdict: "note"; heading: string; subject: string };
 
 export function listed(names: string[]): string {
-  const shown = names.slice(0, NAMES_LISTED).join(", ");
-  return names.length > NAMES_LISTED ? `${shown} and ${names.length - NAMES_LISTED} more` : shown;
+  return listSome(names, NAMES_LISTED);
 }
 
 export const BROKEN_ASSUMPTION = "The stimulus had already broken one of the design's `assume` statements.";

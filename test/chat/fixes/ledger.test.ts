@@ -77,7 +77,7 @@ test("a replay that fails and then passes on the same code shows no fix", async 
   expect((await turn("Is it gone?", replay(finding), replay(finding)))(finding)).toBe("not_fixed");
 });
 
-test.each(["echo > DIR/input", "echo no_sanitize >> a.c"])(
+test.each(["echo > DIR/input", "echo no_sanitize >> a.c", "echo suppressions: [f] > .faultline/config.yaml"])(
   "after the command %j, a finding proves nothing until it has failed again",
   async (line) => {
     const { world, save, turn } = await session();

@@ -157,4 +157,17 @@ describe("a failed assertion", () => {
     const design = await subject(`input rst, ${input}, output logic [3:0] n`, counter(input), dutYaml);
     expect(judgeAssertion(design, failure("n", evidence)).verdict).toBe(verdict);
   });
+
+  it("is the same finding after it has moved, and not the one that took its line", async () => {
+    const ports = "input rst, en, output logic [3:0] n";
+    const identityAt = async (line: number, body: string) => {
+      const judgement = judgeAssertion(await subject(ports, body), { ...failure("n", {}), at: { file: "m.sv", line } });
+      return "identity" in judgement ? judgement.identity : expect.unreachable(judgement.heading);
+    };
+    const edited = `assert property (@(posedge clk) n != 7);\n${counter("en")}`;
+
+    const before = await identityAt(2, counter("en"));
+    expect(await identityAt(3, edited)).toBe(before);
+    expect(await identityAt(2, edited)).not.toBe(before);
+  });
 });

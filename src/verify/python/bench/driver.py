@@ -75,7 +75,7 @@ class Bench:
             if name in self._clocks:
                 raise ValueError(f"{name} is a clock and runs by itself; use `await tb.tick()`.")
             if not -(1 << (port.bits - 1)) <= value < 1 << port.bits:
-                raise ValueError(f"{value} does not fit the {port.bits} bit(s) of {name}.")
+                raise ValueError(f"{value} does not fit the {port.bits}-bit port {name}.")
             for index, handle in enumerate(self._handles[name]):
                 handle.value = (value >> (index * port.width)) & ((1 << port.width) - 1)
 

@@ -20,11 +20,10 @@ RUNTIME_CACHE_VARIABLE = "BENCH_RUNTIME_CACHE"
 # How registers start: all zeros, all ones, or random by the seed.
 POWER_UP_MODES = {"zeros": 0, "ones": 1, "random": 2}
 
-_COMMON = [
-    *("--cc", "--vpi", "--prefix", "Vtop", "--Mdir", "verilator.out", "--no-MMD"),
-    *("-Wno-lint", "-Wno-style", "--x-initial", "unique", "--x-assign", "0"),
-]
-_OBSERVING = ["--trace", "--coverage-line", "--coverage-toggle"]
+COCOTB_MAIN = config.share_dir / "lib" / "verilator" / "verilator.cpp"
+
+# The other options, which mutants are built with too, are in design.json.
+_OPTIONS = ["--vpi", "--Mdir", "verilator.out", "--trace", "--coverage-line", "--coverage-toggle"]
 
 _ASSERTION = re.compile(r"^\[(\d+)\] %(?:Error|Fatal): (.+?):(\d+): (.*)$", re.MULTILINE)
 
@@ -34,18 +33,22 @@ def build(cache: Path) -> Path:
     verilator = shutil.which(PROGRAM)
     if verilator is None:
         raise BuildError("verilator is not on PATH. Install Verilator 5.036 or later.")
-    command = [verilator, *_COMMON, "ports.vlt", *_OBSERVING, *DESIGN.sources.arguments]
-    main = config.share_dir / "lib" / "verilator" / "verilator.cpp"
-    link_flags = [f"-Wl,-rpath,{config.libs_dir}", f"-L{config.libs_dir}", "-lcocotbvpi_verilator"]
-    runtime_cache = Path(os.environ.get(RUNTIME_CACHE_VARIABLE) or cache)
+    command = [verilator, "ports.vlt", *_OPTIONS, *DESIGN.sources.arguments]
 
     def make(copies: Path) -> Path:
         run_tool(command, copies)
-        return compile_program(copies / "verilator.out", main, link_flags, runtime_cache)
+        return compile_simulator(copies / "verilator.out", COCOTB_MAIN, cache)
 
-    recipe = (command, identity_of(verilator), identity_of(main))
+    recipe = (command, identity_of(verilator), identity_of(COCOTB_MAIN))
     files = read_sources() | {"ports.vlt": _port_visibility().encode()}
     return build_once(cache, "sim", recipe, files, make)
+
+
+def compile_simulator(folder: Path, main: Path, cache: Path) -> Path:
+    """Compile Verilator's output in `folder` with `main`, and link it with cocotb."""
+    link_flags = [f"-Wl,-rpath,{config.libs_dir}", f"-L{config.libs_dir}", "-lcocotbvpi_verilator"]
+    runtime_cache = Path(os.environ.get(RUNTIME_CACHE_VARIABLE) or cache)
+    return compile_program(folder, main, link_flags, runtime_cache)
 
 
 def run_command(program: Path, seed: int, power_up: str, waveform: Path | None) -> list[str]:

@@ -16,6 +16,12 @@ const EXTRA_LINT = ["UNDRIVEN", "BLKSEQ", "SYNCASYNCNET"];
 /** Verilator makes errors of these, where other tools accept the code. */
 const TOLERATED = ["BLKANDNBLK", "ENUMVALUE", "PROCASSWIRE", "TIMESCALEMOD"];
 
+/** For every program that is built, the testbench's and the mutants', so that a design behaves the same in each. */
+const BUILDING = [
+  ...["--cc", "--prefix", "Vtop", "--no-MMD", "-Wno-lint", "-Wno-style"],
+  ...["--x-initial", "unique", "--x-assign", "0"],
+];
+
 function sourceArguments(sources: Sources): string[] {
   return [
     ...["--top-module", sources.top, "--assert", "-Wno-fatal"],
@@ -55,7 +61,7 @@ export function verilator(run: CompilerRun, tools: Simulation): Simulator {
       return errors.length > 0 ? { errors } : { value: warnings };
     },
 
-    buildArguments: (design) => [design.timed ? "--timing" : "--no-timing", ...sourceArguments(design)],
+    buildArguments: (design) => [...BUILDING, design.timed ? "--timing" : "--no-timing", ...sourceArguments(design)],
 
     async readCoverage(design, folders) {
       const files = folders.map((folder) => path.join(folder, "coverage.dat")).filter(existsSync);
