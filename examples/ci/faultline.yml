@@ -53,13 +53,13 @@ jobs:
           npm install --prefix "$RUNNER_TEMP/faultline" "${PACKAGE:?Set the repository variable FAULTLINE_PACKAGE.}"
           echo "$RUNNER_TEMP/faultline/node_modules/.bin" >> "$GITHUB_PATH"
 
+      # Here: install your project's own dependencies, and generate its compile_commands.json if it needs one.
+
       - name: Install its tools
         # Ubuntu's AppArmor rules deny bubblewrap its namespaces. The runner is thrown away after the job.
         run: |
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           faultline doctor --install
-
-      # Here: install your project's own dependencies, and generate its compile_commands.json if it needs one.
 
       - name: Replay the saved findings
         if: matrix.task == 'replay'

@@ -38,7 +38,9 @@ const REPORTING = ["fuzz", "replay", "verify", "grade", "resume"];
 /** The command line. Usage errors are thrown as commander's own, after it has printed them. */
 export function createProgram(): Command {
   const program = new Command("faultline")
-    .description("Finds bugs in C, C++ and Verilog, and proves them. The workspace is the current folder.")
+    .description(
+      "Finds bugs in C, C++, Python, JavaScript and Verilog, and proves them. The workspace is the current folder.",
+    )
     .version(version)
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();

@@ -20,7 +20,9 @@ describe("the notices of the build", () => {
     const imported = sources.flatMap((file) => [...read(file).matchAll(imports)].map(([, name = ""]) => name));
     expect(imported).toContain("zod");
     const bundled = new Set([...imported, "cross-spawn", "langsmith", "linkify-it", "onnxruntime-common"]);
-    expect([...bundled].filter((name) => !isBuiltin(name) && name !== "vscode" && !named.includes(name))).toEqual([]);
+    // The editor supplies the one, and the other is installed with the JavaScript engine.
+    const supplied = ["vscode", "typescript"];
+    expect([...bundled].filter((name) => !isBuiltin(name) && !named.includes(name)).sort()).toEqual(supplied.sort());
   });
 
   it("name the package of every file in dist/ that is no bundle", () => {

@@ -11,6 +11,7 @@ export interface Check {
   status: "passed" | "failed" | "unknown" | "skipped";
   message?: string | undefined;
   details?: string | undefined;
+  seconds?: number | undefined;
 }
 
 /** A command's result, in the terms that the reports for CI share. */

@@ -11,6 +11,7 @@ import type { Account, Check } from "./account";
 
 type Verdict = Pick<Check, "status" | "message" | "details">;
 type FuzzTarget = Pick<Row, "outcome" | "explanation" | "findings"> &
+  Partial<Pick<Row, "seconds">> &
   Pick<FuzzReport, "target" | "executions" | "coverage">;
 
 const STATUS = {
@@ -48,15 +49,25 @@ export function findingsAccount(findings: Finding[]): Account {
   return { findings, checks: findings.map(findingCheck) };
 }
 
-function fuzzCheck(row: FuzzTarget): Check {
-  const figures = `${row.executions} executions${lines(row.coverage?.lines)}.`;
-  return { group: row.target.file, name: row.target.function, ...verdictOn(row, figures) };
+/** Viewers take test cases of one name for one, so overloads have their lines too. */
+function fuzzChecks(rows: readonly FuzzTarget[]): Check[] {
+  return rows.map((row) => {
+    const { file, line, function: name } = row.target;
+    const namesakes = rows.filter(({ target }) => target.file === file && target.function === name);
+    const figures = `${row.executions} executions${lines(row.coverage?.lines)}.`;
+    return {
+      group: file,
+      name: namesakes.length > 1 ? `${name}:${line}` : name,
+      seconds: row.seconds,
+      ...verdictOn(row, figures),
+    };
+  });
 }
 
 function moduleChecks({ modules }: VerifyCampaignReport): Check[] {
   return modules.map((row) => {
     const figures = `${row.tests.passed} tests passed, ${row.tests.failed} failed${lines(row.coverage?.lines)}.`;
-    return { group: row.file, name: row.module, ...verdictOn(row, figures) };
+    return { group: row.file, name: row.module, seconds: row.seconds, ...verdictOn(row, figures) };
   });
 }
 
@@ -81,8 +92,8 @@ export function runAccount(result: FuzzReport | FuzzCampaignReport | VerifyRepor
   // Where a campaign as a whole passes, a target that it could not work on must not fail the build.
   const excused = (check: Check): Check =>
     outcome === "clean" && check.status === "unknown" ? { ...check, status: "skipped" } : check;
-  if ("targets" in result) return { findings, checks: result.targets.map(fuzzCheck).map(excused) };
-  if (!("stages" in result)) return { findings, checks: [fuzzCheck(result)] };
+  if ("targets" in result) return { findings, checks: fuzzChecks(result.targets).map(excused) };
+  if (!("stages" in result)) return { findings, checks: fuzzChecks([result]) };
   const checks = "modules" in result ? moduleChecks(result).map(excused) : stageChecks(result);
   return { findings, checks, survivors: result.mutation?.survivors };
 }

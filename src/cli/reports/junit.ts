@@ -22,7 +22,7 @@ function element(name: string, attributes: Record<string, string | number | unde
   return `<${name}${written.join("")}${content ? `>${content}</${name}>` : "/>"}`;
 }
 
-function testCase({ group, name, status, message, details }: Check): string {
+function testCase({ group, name, status, message, details, seconds = 0 }: Check): string {
   const text = escapeXml(details || message || "");
   // An inconclusive check is an error, since viewers count a skipped one as no cause for concern.
   const content = {
@@ -31,7 +31,7 @@ function testCase({ group, name, status, message, details }: Check): string {
     unknown: element("error", { type: "inconclusive", message }, text),
     skipped: element("skipped", { message }),
   }[status];
-  return element("testcase", { classname: group, name, time: 0 }, content);
+  return element("testcase", { classname: group, name, time: seconds }, content);
 }
 
 /** JUnit XML, as the schema of Jenkins' xUnit plugin has it. */

@@ -8,11 +8,11 @@ export const SURELY_EXPOSED = 2;
 export const TAKES_DATA = 0.2;
 
 const READING =
-  /\b(?:parse|decode|decompress|uncompress|inflate|loads?|read|unpack|deseriali[sz]e|unmarshal|unescape|unquote|scan|tokeni[sz]e|lex|demux|dissect|recv|receive|feed|consume|from)\b/;
+  /\b(?:parse|decode|decompress|uncompress|inflate|load[sbf]?|read|unpack|deseriali[sz]e|unmarshal|unescape|unquote|scan|tokeni[sz]e|lex|demux|dissect|recv|receive|feed|consume|from)\b/;
 const TRANSFORMING =
-  /\b(?:convert|render|escape|quote|valid\w*|verify|check|process|handle|split|normali[sz]e|compile|minify|match|encode|compress|deflate|eval\w*|expand|extract|strip|sanitize|to|import)\b/;
+  /\b(?:convert|render|escape|quote|valid\w*|verify|check|process|handle|split|normali[sz]e|compile|minify|match|encode|compress|deflate|eval\w*|expand|extract|strip|sanitize|to|import|parser|decoder|lexer)\b/;
 const HOUSEKEEPING =
-  /\b(?:free|delete|destroy|close|init\w*|create|new|set|get|has|add|insert|remove|detach|replace|print\w*|log|write|save|error|usage)\b/;
+  /\b(?:free|delete|destroy|close|init\w*|create|new|set\w?|get|has|add|insert|remove|detach|replace|print\w*|log|write|save|error|usage|\w*alloc|\w*dup|append|swap)\b/;
 /** Whoever calls one of these holds data from outside. */
 const SOURCES =
   /^(?:f?read|pread|recv\w*|fgets|getline|getdelim|mmap|readlines?|read_(?:text|bytes)|readFile(?:Sync)?|urlopen|fetch)$/;
@@ -22,7 +22,7 @@ const DATA_TYPE =
   /\b(?:w?string(?:_view)?|span|vector<[\w:\s]*(?:char|byte|int8_t)>|istream|FILE|bytes|bytearray|memoryview|str|\w*IO|\w*Buffer|Uint8Array)\b|\b\w*(?:String|Bytes)(?:View|Ref|Piece)\b/;
 const DATA_NAME =
   /\b(?:data|buf|buffer|bytes|text|input|in|src|source|s|str|string|content|payload|packet|message|body|line|doc|document|stream|fp|url|uri|expr|expression|pattern|raw|json|xml|html)\b/;
-const LABEL_NAME = /\b(?:name|key|path|filename|dir|label|prefix|tag|id|mode|encoding|out|output|dst|dest)\b/;
+const LABEL_NAME = /\b(?:name|key|path|filename|dir|label|prefix|suffix|tag|id|mode|encoding|out|output|dst|dest)\b/;
 const FILE_NAME = /\b(?:path|file|filename)\b/;
 const LENGTH_NAME = /\b(?:n|sz|end|last|count|\w*(?:len|length|size))\b/;
 

@@ -1,31 +1,34 @@
-import { statSync } from "node:fs";
 import { z } from "zod";
-import { languageOf as indexedLanguageOf } from "../../code/languages";
 import { type FuzzCampaignRequest, fuzzRowSchema } from "../../protocol/campaign";
 import { UserError } from "../../protocol/errors";
-import { type Changes, changesSince } from "../../run/campaign/changes";
-import { ownFiles } from "../../run/campaign/own-code";
+import { changesSince } from "../../run/campaign/changes";
 import type { RunContext } from "../../run/context";
 import { languageOf } from "../languages";
 import type { Site } from "../languages/language";
 import { prepareJob } from "../run";
 import { describeSite } from "../wording";
+import { bearsOnFuzzing, isFolder, readFiles } from "./files";
 import { readHistory } from "./history";
 import { rankTargets } from "./ranking";
 import { type Budget, roomIn } from "./schedule";
-import { isNoTarget, type SurveyedFile, survey } from "./survey";
+import { survey } from "./survey";
 
 /** For each target that shares the time, so many are on the list, to take the place of those that are soon over. */
 const LISTED_PER_PLACE = 3;
 const MOST_LISTED = 500;
 
+const siteSchema = fuzzRowSchema.shape.target;
 const memberSchema = z.object({
   /** As the ranking knows it. Its language may name it otherwise. */
-  site: fuzzRowSchema.shape.target,
+  site: siteSchema,
   /** What to open it by. */
   wanted: z.string(),
   /** The changed functions that it reaches. */
   changes: z.array(z.string()),
+  /** The better targets that reach it. */
+  reachedBy: z.array(siteSchema).default([]),
+  /** The one of those that it is left to, since it is internal. */
+  through: siteSchema.optional(),
   standing: z.object({
     exposure: z.number(),
     slices: z.number(),
@@ -51,46 +54,17 @@ export const planSchema = z.object({
 });
 export type Plan = z.infer<typeof planSchema>;
 
-function isFuzzable(file: string): boolean {
-  try {
-    return Boolean(indexedLanguageOf(file) && languageOf(file));
-  } catch {
-    return false;
-  }
-}
-
-export function isFolder({ workspace }: RunContext, file: string): boolean {
-  return statSync(workspace.existing(file)).isDirectory();
-}
-
-function newMember(site: Site, exposure: number, more: Partial<Member> = {}): Member {
+export function newMember(site: Site, exposure: number, more: Partial<Member> = {}): Member {
   const explanation = "There was no time for it. Raise --time, or fuzz it by name.";
   return {
     site,
     wanted: `:${site.line}`,
     changes: [],
+    reachedBy: [],
     standing: { exposure, slices: 0, spent: 0, covered: 0, gain: 0, isOver: false },
     row: { target: site, outcome: "skipped", explanation, seconds: 0, executions: 0, path: [], findings: [] },
     ...more,
   };
-}
-
-/** The files that targets may come from, and those that have changed. A file that the user named is never left out. */
-async function readFiles(run: RunContext, scope: string, changes: Changes) {
-  const { workspace, signal } = run;
-  const listed = isFolder(run, scope) && (await workspace.listFiles({ signal })).filter(isFuzzable);
-  const own = new Set(listed ? await ownFiles(workspace, scope, listed) : [scope]);
-  const files = new Map<string, SurveyedFile>();
-  const unread: string[] = [];
-  for (const file of new Set([...own, ...changes.keys()])) {
-    signal.throwIfAborted();
-    const text = await workspace.readText(file).catch(() => undefined);
-    const isInScope =
-      own.has(file) && (!listed || !isNoTarget(file.slice(scope === "." ? 0 : scope.length + 1), text ?? ""));
-    if (text !== undefined) files.set(file, { lines: text.split("\n"), isInScope, changes: changes.get(file) ?? [] });
-    else if (isInScope) unread.push(file);
-  }
-  return { files, unread };
 }
 
 /** Chooses a campaign's targets. */
@@ -98,10 +72,11 @@ export async function planCampaign(run: RunContext, request: FuzzCampaignRequest
   const { file: scope, changed } = request;
   const isOfChanges = changed !== undefined;
   const isOfFolder = isFolder(run, scope);
-  if (!isOfFolder && isOfChanges) languageOf(scope);
-  // A file's language knows its types, and also sees a file that the index passes over. So its choice goes first.
-  const choice = isOfFolder || isOfChanges ? undefined : (await prepareJob(run, { file: scope })).subject.target;
-  const changes = isOfChanges ? await changesSince(run, changed, scope, isFuzzable) : new Map();
+  if (!isOfFolder) {
+    await run.workspace.readText(scope);
+    languageOf(scope);
+  }
+  const changes = isOfChanges ? await changesSince(run, changed, scope, bearsOnFuzzing) : new Map();
   if (isOfChanges && changes.size === 0)
     return { members: [], more: 0, changes: { reached: [], unreached: [] }, unread: [] };
 
@@ -109,10 +84,16 @@ export async function planCampaign(run: RunContext, request: FuzzCampaignRequest
   const { symbols, skipped } = await run.code.callMap([...files.keys()], run.signal);
   const most = Math.min(MOST_LISTED, LISTED_PER_PLACE * roomIn(budget));
   const ranking = rankTargets(survey(symbols, files), { most, isOfChanges, ...(await readHistory(run.workspace)) });
-  const members = ranking.targets.map(({ site, exposure, isRedefined, changes: reached }) =>
-    newMember(site, exposure, { changes: reached.map(describeSite), ...(isRedefined && { wanted: site.function }) }),
+  const members = ranking.targets.map(({ site, exposure, isRedefined, reachedBy, changes: reached }) =>
+    newMember(site, exposure, {
+      changes: reached.map(describeSite),
+      reachedBy,
+      ...(isRedefined && { wanted: site.function }),
+    }),
   );
-  if (choice) {
+  // A file's language knows its types, and also sees a file that the index passes over. So its choice goes first.
+  if (!isOfFolder && !isOfChanges && members.every(({ site }) => site.file === scope)) {
+    const choice = (await prepareJob(run, { file: scope })).subject.target;
     const same = members.findIndex(({ site, wanted }) => site.line === choice.line || wanted === choice.function);
     const exposure = Math.max(1, ...members.map(({ standing }) => standing.exposure));
     if (same >= 0) members.splice(same, 1);

@@ -36,6 +36,8 @@ export interface RankingOptions {
 interface Ranked extends Pick<CodeNode, "site" | "exposure" | "isRedefined"> {
   /** The changed functions that it reaches. */
   changes: Site[];
+  /** The better targets that reach it. An urgent one has none, since nothing may stand in for it. */
+  reachedBy: Site[];
 }
 
 export interface Ranking {
@@ -112,10 +114,11 @@ export function rankTargets(nodes: readonly CodeNode[], options: RankingOptions)
     if (!node) return [];
     const uncovered = 1 - 0.75 * options.coveredBefore(node.site);
     const weight = node.exposure * BY_VISIBILITY[node.visibility] * uncovered * (options.isUrgent(node.site) ? 1e6 : 1);
-    return [{ node, weight, reach: closure([at], (from) => nodes[from]?.calls), score: Number.POSITIVE_INFINITY }];
+    return [{ at, node, weight, reach: closure([at], (from) => nodes[from]?.calls), score: Number.POSITIVE_INFINITY }];
   });
 
   const targets: Ranked[] = [];
+  const taken: typeof waiting = [];
   while (targets.length < options.most) {
     const best = waiting.shift();
     if (!best) break;
@@ -129,7 +132,9 @@ export function rankTargets(nodes: readonly CodeNode[], options: RankingOptions)
     for (const at of best.reach) worth[at] = (worth[at] ?? 0) * LEFT_ONCE_REACHED;
     const changes = changed.filter(({ at }) => best.reach.has(at)).map(({ site }) => site);
     const { site, exposure, isRedefined = false } = best.node;
-    targets.push({ site, exposure, isRedefined, changes });
+    const above = options.isUrgent(site) ? [] : taken.filter(({ reach }) => reach.has(best.at));
+    targets.push({ site, exposure, isRedefined, changes, reachedBy: above.map(({ node }) => node.site) });
+    taken.push(best);
   }
 
   const reached = closure(candidates, (at) => nodes[at]?.calls);

@@ -4,10 +4,14 @@ import { escapeMarkdown, inlineCode } from "../../protocol/markdown";
 import { named } from "../../run/campaign/display";
 import { withMerged } from "../../run/campaign/merge";
 import { counted } from "../wording";
-import type { Plan } from "./plan";
+import type { Member, Plan } from "./plan";
 
 function wasFuzzed({ outcome, findings }: FuzzRow): boolean {
   return outcome === "clean" || findings.length > 0;
+}
+
+function isWaiting({ row, through }: Member): boolean {
+  return row.outcome === "skipped" && !through;
 }
 
 /** Why the campaign shows too little to call the code clean. Undefined if it shows enough. */
@@ -17,7 +21,7 @@ function shortfall({ members, changes, unread }: Plan, isOfChanges: boolean): st
   const seen = new Set(fuzzed.flatMap((member) => member.changes));
   const missed = changes.reached.filter((change) => !seen.has(change));
   if (missed.length > 0) {
-    const fix = tried.length < members.length ? "Raise --time." : "The targets' own results say why.";
+    const fix = members.some(isWaiting) ? "Raise --time." : "The targets' own results say why.";
     return `No target that was fuzzed reaches the change in ${named(missed)}. ${fix}`;
   }
   if (isOfChanges && unread.length > 0) return `${named(unread)} changed, and could not be read as source.`;
@@ -72,8 +76,8 @@ export function headlineOf(
 }
 
 /** What was left out, and what to do next. In Markdown. */
-export function notesOn({ more, changes, unread }: Plan, { targets, findings }: FuzzCampaignReport): string[] {
-  const waiting = more + targets.filter(({ outcome }) => outcome === "skipped").length;
+export function notesOn({ members, more, changes, unread }: Plan, { findings }: FuzzCampaignReport): string[] {
+  const waiting = more + members.filter(isWaiting).length;
   const [finding] = findings;
   return [
     waiting > 0 && `There was no time for ${counted(waiting, "more function")}: raise \`--time\`.`,

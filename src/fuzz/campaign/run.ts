@@ -9,11 +9,13 @@ import { coresFor, memberFailure, memberRun, refuseCommonFailure, workThrough } 
 import type { RunContext } from "../../run/context";
 import { prepareJob, runJob } from "../run";
 import { counted, percentOf } from "../wording";
+import { isFolder } from "./files";
 import { rememberCoverage } from "./history";
-import { isFolder, type Member, type Plan, planCampaign, planSchema } from "./plan";
+import { type Member, type Plan, planCampaign, planSchema } from "./plan";
 import { campaignReport, headlineOf, notesOn } from "./report";
 import { type Budget, nextSlice, roomIn, type Slice } from "./schedule";
 import { rowOf, type SliceResult, Slices } from "./slices";
+import { leaveTo, recallStranded, standInFor } from "./stand-ins";
 
 interface Campaign {
   request: FuzzCampaignRequest;
@@ -72,7 +74,7 @@ function spreadFailure(members: readonly Member[], { site, row: { outcome, expla
     ({ standing, row }) => standing.isOver && row.executions === 0 && row.explanation === explanation,
   );
   if (alike.length < 2 || !/error\b/i.test(explanation ?? "") || inFile.some(({ row }) => row.executions > 0)) return;
-  for (const member of inFile.filter(({ standing }) => standing.slices === 0)) {
+  for (const member of inFile.filter(({ standing }) => standing.slices === 0 && !standing.isOver)) {
     member.row = { ...member.row, outcome, explanation };
     member.standing = { ...member.standing, slices: 1, isOver: true };
   }
@@ -82,6 +84,10 @@ async function runSlice(run: RunContext, { ledger, startedAt }: Campaign, slices
   const { plan } = ledger;
   const member = plan.members[slice.target];
   if (!member) return;
+  const isInternal = standInFor(plan.members, member) && (await slices.isInternal(member, slice.target));
+  // It is looked for again, since the first may have failed in the meantime.
+  const standIn = isInternal && standInFor(plan.members, member);
+  if (standIn) return leaveTo(member, standIn);
   const failed = (error: unknown): SliceResult => ({
     row: {
       ...member.row,
@@ -101,6 +107,7 @@ async function runSlice(run: RunContext, { ledger, startedAt }: Campaign, slices
       plan.firstExecutionMs = Math.min(plan.firstExecutionMs ?? Number.POSITIVE_INFINITY, firstExecutionAt - startedAt);
     Object.assign(member, result);
     spreadFailure(plan.members, member);
+    recallStranded(plan.members);
     return member.row;
   }).finally(ledger.save);
 }
@@ -124,9 +131,9 @@ function fuzzAll(outer: RunContext, campaign: Campaign): Promise<void> {
 async function fuzzAlone(
   run: RunContext,
   request: FuzzCampaignRequest,
-  { wanted }: Member,
+  { site, wanted }: Member,
 ): Promise<FuzzCampaignReport> {
-  const job = await prepareJob(memberRun(run, 0), { ...request, function: wanted });
+  const job = await prepareJob(memberRun(run, 0), { ...request, file: site.file, function: wanted });
   const { report, state } = await runJob(job);
   return {
     ...report,

@@ -14,7 +14,7 @@ import { afterSlice, type Slice, type Standing } from "./schedule";
 const MOST_OPEN = 24;
 
 /** Where a slice starts, given where the last one ended. */
-export function startOfSlice(last: FuzzState | undefined, seconds: number): FuzzState {
+function startOfSlice(last: FuzzState | undefined, seconds: number): FuzzState {
   if (!last) return initialState(seconds);
   // Once the graph has done with the harness, a slice is its last execution over again, and asks no model.
   const stalled = last.best !== undefined && last.end !== "time_budget";
@@ -48,11 +48,19 @@ export class Slices {
     private readonly request: FuzzCampaignRequest,
   ) {}
 
+  /** Its language may know more than the ranking, such as which methods a header makes private. False if it does not open. */
+  async isInternal(member: Member, target: number): Promise<boolean> {
+    try {
+      const { subject } = await this.open(member, target, this.runOf(target));
+      return (await subject.analyze()).visibility === "internal";
+    } catch {
+      return false;
+    }
+  }
+
   async fuzz(member: Member, { target, seconds, cores }: Slice, stream: Stream): Promise<SliceResult> {
     const { standing, row } = member;
-    const own = this.runs.get(target) ?? memberRun(this.run, target);
-    this.runs.set(target, own);
-    const run = { ...own, id: `slice-${standing.slices}`, stream };
+    const run = { ...this.runOf(target), id: `slice-${standing.slices}`, stream };
     const job = await this.open(member, target, run);
     const saved = await run.checkpointer.getTuple(graphConfig({ id: `slice-${standing.slices - 1}` }));
     const last = saved && { ...initialState(0), ...saved.checkpoint.channel_values };
@@ -76,6 +84,12 @@ export class Slices {
       ...(!last &&
         state.firstExecutionMs !== undefined && { firstExecutionAt: job.startedAt + state.firstExecutionMs }),
     };
+  }
+
+  private runOf(target: number): RunContext {
+    const own = this.runs.get(target) ?? memberRun(this.run, target);
+    this.runs.set(target, own);
+    return own;
   }
 
   private async open({ site, wanted }: Member, target: number, run: RunContext): Promise<Job> {

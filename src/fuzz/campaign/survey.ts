@@ -6,26 +6,15 @@ import type { CodeNode } from "./ranking";
 
 const HEAD_LINES = 24;
 const LEVELS_BELOW = 2;
-const MARKED_LINES = 20;
-const GENERATED_NAME = /(?:^|[/_.-])(?:generated|autogen|pb2?|min|bundle|tab|yy)[/.]|\.d\.[cm]?ts$/i;
-const GENERATED_MARK =
-  /do not (?:edit|modify)|@generated|(?:auto-?|automatically |code )generated|made by GNU Bison|generated (?:by|from|automatically)\b/i;
-const TOOLING_NAME = /(?:^|\/)(?:setup|conftest|noxfile)\.py$|\.config\.[cm]?[jt]s$|(?:^|\/)(?:gulp|grunt)file\./i;
-const HARNESS_MARK =
-  /\bLLVMFuzzerTestOneInput\b|\batheris\.Setup\b|\bexports\.fuzz\b|\bexport (?:async )?function fuzz\b/;
 const HIDDEN_SCOPE = /^(?:details?|internal|impl|_\w*|\w+_(?:detail|internal|impl))$/;
 const NOT_CODE = /^\s*(?:$|\/\/|\/\*|\*(?:\s|\/|$)|#(?!\s*(?:define|undef|include|if|el|endif|pragma)))/;
-
-/** Whether a file is generated, a harness, or part of the project's tooling. */
-export function isNoTarget(file: string, text: string): boolean {
-  const top = text.split("\n", MARKED_LINES).join("\n");
-  return GENERATED_NAME.test(file) || TOOLING_NAME.test(file) || GENERATED_MARK.test(top) || HARNESS_MARK.test(text);
-}
 
 /** What is known of one file that targets may come from, or that has changed. */
 export interface SurveyedFile {
   lines: string[];
   isInScope: boolean;
+  /** Where given, only functions of these names can be targets. */
+  only?: ReadonlySet<string>;
   changes: LineRange[];
 }
 
@@ -87,7 +76,7 @@ function filesNearChanges(files: Files, byFile: ReadonlyMap<string, Placed[]>): 
   // A set's iterator also visits what is added on the way. Only a header passes on what it includes.
   const imported = new Set([...near].filter((path) => !/\.c(?:c|pp|xx)?$/i.test(path)));
   for (const path of near) {
-    if (!imported.has(path) && !/\.h\w*$/i.test(path)) continue;
+    if (!imported.has(path) && !/\.(?:h\w*|in[cl]|[it]pp|tcc)$/i.test(path)) continue;
     const stem = /([\w-]+)[^/]*$/.exec(path)?.[1] ?? "";
     for (const [user, words] of imports) if (words.has(stem)) near.add(user);
   }
@@ -118,7 +107,7 @@ function isInternal(symbol: MappedSymbol, own: readonly MappedSymbol[], lines: r
 
 function describe(symbol: Placed, file: SurveyedFile | undefined, own: readonly Placed[]) {
   const { path, name, kind, qualifiedName, callers, calledBelow } = symbol;
-  const { lines = [], changes = [], isInScope = false } = file ?? {};
+  const { lines = [], changes = [], isInScope = false, only } = file ?? {};
   const parametersOf = (each: Placed) => parametersIn(headOf(each, lines).slice(each.nameColumn - 1));
   const parameters = parametersOf(symbol);
   const versions = own.filter(
@@ -134,8 +123,9 @@ function describe(symbol: Placed, file: SurveyedFile | undefined, own: readonly 
   const isStub = /^\s*@(?:\w+\.)?(?:overload|abstractmethod)\b/.test(lines[symbol.line - 1] ?? "");
   const isCallback = callers.length > 0 && !symbol.isCalled;
   const isConstructor = name === symbol.scopes.at(-1);
+  const isWanted = only ? only.has(name) && !symbol.fileLocal : isInScope;
   const isTarget =
-    isInScope && isFunction && versions[0] === symbol && !(isOrphan || isCallback || isStub || isConstructor);
+    isWanted && isFunction && versions[0] === symbol && !(isOrphan || isCallback || isStub || isConstructor);
   const calledBeside = callers.flatMap(({ unresolved }) => unresolved);
   const node: CodeNode = {
     site: { file: path, line: symbol.nameLine, function: qualifiedName },

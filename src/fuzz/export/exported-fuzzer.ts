@@ -23,5 +23,7 @@ export interface ExportedFuzzer {
   options: Record<string, Record<string, string | number>>;
   /** What the image must install with apt. */
   packages: string[];
+  /** Where one of its seeds already crashes. */
+  stopsAt?: { file: string; line: number } | undefined;
   notes: string[];
 }

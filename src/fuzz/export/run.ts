@@ -2,8 +2,10 @@ import { statSync } from "node:fs";
 import { isUserError, UserError } from "../../protocol/errors";
 import { EXPORT_LANGUAGES, type ExportReport, type ExportRequest } from "../../protocol/fuzz-export";
 import type { RunContext } from "../../run/context";
+import { listFindings } from "../../run/findings";
 import { readText } from "../../workspace/text";
 import { languageOf } from "../languages";
+import type { ExportedFuzzer } from "./exported-fuzzer";
 import { listHarnesses, type SavedHarness, selectHarnesses } from "./harnesses";
 import { writeKeeping } from "./kept-files";
 import { type ProjectPlan, projectFiles } from "./project-files";
@@ -14,18 +16,35 @@ const LITE_FOLDER = ".clusterfuzzlite";
 const NOT_EXPORTED =
   "Only C, C++ and Python are exported. A JavaScript harness needs Faultline's own loader, so fuzz it with Faultline in CI.";
 
-async function exportOne(run: RunContext, harness: SavedHarness) {
+/** Those services do not triage, so such a fuzzer would report a doubtful crash and never get past it. */
+async function refuseDoubtful({ workspace }: RunContext, { stopsAt }: ExportedFuzzer): Promise<void> {
+  const there = (await listFindings(workspace))
+    .map(({ finding }) => finding)
+    .filter(({ file, line }) => file === stopsAt?.file && line === stopsAt.line);
+  if (there[0] && there.every(({ verdict }) => verdict === "unconfirmed"))
+    throw new UserError(
+      `It would stop at once on the unconfirmed finding ${there[0].dir}. Name its function to export it all the same.`,
+    );
+}
+
+async function exportOne(run: RunContext, harness: SavedHarness, isNamed: boolean) {
   const { name, file, corpus } = harness;
   const subject = await languageOf(file).open(run, run.workspace.existing(file), harness.function);
   if (!subject.export) throw new UserError(NOT_EXPORTED);
   const fuzzer = await subject.export({ name, corpus, source: await readText(harness.path) });
+  if (!isNamed) await refuseDoubtful(run, fuzzer);
   const { zip, count, dropped } = seedCorpus([...(await inputsIn(corpus)), ...fuzzer.seeds]);
   const cut = dropped > 0 ? [`The ${dropped} longest inputs are not among its seeds, to keep the zip small.`] : [];
   return { ...fuzzer, name, zip: count > 0 ? zip : undefined, count, notes: [...fuzzer.notes, ...cut] };
 }
 
 /** Builds each harness here, to learn what it takes. One that does not build is left out, with the reason. */
-async function exportEach(run: RunContext, harnesses: readonly SavedHarness[], language: ProjectPlan["language"]) {
+async function exportEach(
+  run: RunContext,
+  harnesses: readonly SavedHarness[],
+  language: ProjectPlan["language"],
+  only: readonly string[],
+) {
   const built: ProjectPlan["fuzzers"] = [];
   const { fuzzers, leftOut }: Pick<ExportReport, "fuzzers" | "leftOut"> = { fuzzers: [], leftOut: [] };
   for (const saved of harnesses) {
@@ -40,7 +59,7 @@ async function exportEach(run: RunContext, harnesses: readonly SavedHarness[], l
         `export.${saved.name}`,
         "export",
         { function: saved.function },
-        () => exportOne(run, saved),
+        () => exportOne(run, saved, only.includes(saved.function) || only.includes(harness)),
         ({ name }) => ({ success: true, summary: `It builds here, and becomes ${name}.` }),
       );
       built.push(fuzzer);
@@ -90,7 +109,7 @@ export async function runExport(run: RunContext, request: ExportRequest): Promis
 
   const countIn = (wanted: string) => harnesses.filter((harness) => harness.language === wanted).length;
   const language = request.language ?? EXPORT_LANGUAGES.reduce((a, b) => (countIn(b) > countIn(a) ? b : a));
-  const { built, fuzzers, leftOut } = await exportEach(run, harnesses, language);
+  const { built, fuzzers, leftOut } = await exportEach(run, harnesses, language, only);
   if (built.length === 0) {
     const reasons = leftOut.map(({ harness, reason }) => `\n${harness}: ${reason}`);
     throw new UserError(`No harness could be exported, so nothing was written.${reasons.join("")}`);

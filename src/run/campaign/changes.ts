@@ -64,7 +64,7 @@ async function forkPoint(git: Git, root: string, ref: string): Promise<string> {
 }
 
 /** The lines that a diff with no context changes. A file that git takes for binary, as it does UTF-16, changes whole. */
-export function changedLines(diff: string): LineRange[] {
+function changedLines(diff: string): LineRange[] {
   if (/^Binary files /m.test(diff)) return WHOLE_FILE;
   return [...diff.matchAll(/(?<=^|\n)@@ -\S+ \+(\d+)(?:,(\d+))? @@/g)].map(([, start, count = "1"]) =>
     count === "0"

@@ -7,6 +7,7 @@ import { cutText, type Stream } from "../../session/stream";
 import type { RunContext } from "../context";
 import type { Ledger } from "./ledger";
 import { mergeFindings } from "./merge";
+import { placesLeftOut } from "./own-code";
 
 const MOST_ROWS_DRAWN = 100;
 const MOST_ROWS_TOLD = 30;
@@ -28,12 +29,20 @@ export function named(names: readonly string[]): string {
   return names.slice(0, MOST_NAMES).join(", ") + more;
 }
 
+/** Only their names say that these are not the project's own code, and a name can mislead. */
+export function showLeftOut(stream: Stream, leftOut: readonly string[], kept: readonly string[]): void {
+  const places = placesLeftOut(leftOut, kept).map(inlineCode);
+  if (places.length === 0) return;
+  const text = `Left out as tests, examples, tooling or code from elsewhere: ${named(places)}. To work on one, name it.`;
+  stream.put("left-out", { type: "text", text, view: { kind: "notice" } });
+}
+
 function percentCovered({ coverage }: Pick<ShownRow, "coverage">): number | undefined {
   return coverage?.lines.total ? Math.floor((100 * coverage.lines.covered) / coverage.lines.total) : undefined;
 }
 
 /** A row's result in a sentence or two. */
-export function verdictOf(row: Row & Pick<ShownRow, "coverage" | "executions">): string {
+function verdictOf(row: Row & Pick<ShownRow, "coverage" | "executions">): string {
   const found = [
     ...new Set(row.findings.map(({ verdict, kind, file, line }) => `${verdict} ${kind} at ${file}:${line}`)),
   ];
@@ -41,7 +50,7 @@ export function verdictOf(row: Row & Pick<ShownRow, "coverage" | "executions">):
   const facts = [
     found.length > 0 ? named(found) : row.outcome === "clean" && "nothing found",
     percent !== undefined && `${percent}% of lines covered`,
-    row.executions && `${row.executions.toLocaleString("en-US")} inputs`,
+    row.executions && `${row.executions.toLocaleString("en-US")} ${row.executions === 1 ? "input" : "inputs"}`,
   ].filter(Boolean);
   const why = found.length === 0 && cutText(row.explanation ?? "", EXPLANATION_LIMIT).replace(/\s*\n\s*/g, " ");
   return [facts.length > 0 && `${facts.join(", ")}.`, why].filter(Boolean).join(" ");

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import type { VerifyCampaignRequest } from "../../protocol/campaign";
 import { UserError } from "../../protocol/errors";
 import { changesSince } from "../../run/campaign/changes";
+import { showLeftOut } from "../../run/campaign/display";
 import { ownFiles } from "../../run/campaign/own-code";
 import type { RunContext } from "../../run/context";
 import { isInside } from "../../workspace/workspace";
@@ -58,10 +59,8 @@ export async function findModules(run: RunContext, request: VerifyCampaignReques
   const { workspace } = run;
   const { source, changed } = request;
   const out = workspace.relative(workspace.absolute(request.out ?? DEFAULT_OUT));
-  const changes =
-    changed === undefined
-      ? undefined
-      : await changesSince(run, changed, source, (file) => RTL_INPUT.test(file) && !isInside(out, file));
+  const matters = (file: string) => file === source || (RTL_INPUT.test(file) && !isInside(out, file));
+  const changes = changed === undefined ? undefined : await changesSince(run, changed, source, matters);
   if (changes?.size === 0) return [];
 
   const isFolder = statSync(workspace.absolute(source)).isDirectory();
@@ -79,12 +78,15 @@ export async function findModules(run: RunContext, request: VerifyCampaignReques
       `${source === "." ? "This folder" : source} has no Verilog module with ports, outside of testbenches, examples and vendored code. Name the folder that holds the design.`,
     );
   }
+  const isLeftOut = (file: string) => !files.includes(file) && !isInside(out, file) && (changes?.has(file) ?? true);
+  showLeftOut(run.stream, list.files.filter(isLeftOut), files);
   const modules = found.map(({ name, file }) => {
     const hasNamesake = found.some((other) => other.name === name && other.file !== file);
     const folder = hasNamesake ? `${name}-${file.replace(VERILOG_FILE, "").replace(/\W+/g, "-")}` : name;
     return { name, file, source: isFolder ? file : source, out: posix.join(out, folder) };
   });
-  if (!changes) return modules;
+  // A filelist's defines and include folders bear on all that it lists.
+  if (!changes || (changes.has(source) && !VERILOG_FILE.test(source))) return modules;
   const others = (await workspace.listFiles()).filter((file) => RTL_INPUT.test(file) && !/\.(mem|hex)$/i.test(file));
   const affected = filesAffected(await textsOf(library, [...new Set([...list.files, ...others])]), changes.keys());
   return modules.filter(({ file }) => affected.has(file));

@@ -130,3 +130,15 @@ test("a report replaces only a report", () => {
   writeUnfinished({ sarif: at("old.out") }, "No clang.");
   expect(readFileSync(at("old.out"), "utf8")).toContain("No clang.");
 });
+
+test("overloads are test cases of their own, each with its time", () => {
+  const row = (line: number, name: string) => ({
+    ...ROW,
+    outcome: "clean" as const,
+    target: { ...TARGET, line, function: name },
+  });
+  const account = runAccount({ ...FUZZ, outcome: "clean", targets: [row(1, "load"), row(5, "load"), row(9, "save")] });
+  expect(junitReport(ending(account, 0)).match(/(?<=classname="a.c" )[^>]*/g)).toEqual(
+    ["load:1", "load:5", "save"].map((name) => `name="${name}" time="1"`),
+  );
+});

@@ -45,6 +45,9 @@ test.each([
   "log_line(const char *format, ...)",
   "on_event(void *user)",
   "ParserDeleteFromList(const char *text)",
+  "my_strdup(const char *str)",
+  "string_setn(value_t *value, const char *text, size_t len)",
+  "my_realloc(void *ptr, size_t size)",
   "resize(width, height)",
 ])("%s is not, though it takes something", (head) => {
   expect(exposure(head)).toBeLessThan(EXPOSED);
@@ -61,6 +64,7 @@ test.each(["main(int argc, char **argv)", "version(void)", "__init__(self, text)
 test.each<[string, number, number]>([
   ["a length", exposure("parse(const char *s, size_t len)"), exposure("parse(const char *s)")],
   ["a reading name", exposure("parse(const char *s)"), exposure("convert(const char *s)")],
+  ["a letter after load", exposure("json_loadb(const char *s)"), exposure("json_pack(const char *s)")],
   ["a buffer that is only read", exposure("f(const char *s)"), exposure("f(char *s)")],
   [
     "a caller that receives",

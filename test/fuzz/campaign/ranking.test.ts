@@ -115,3 +115,11 @@ test("it says which changes each target reaches, which none does, and how many t
     changes: { reached: [{ function: "b" }, { function: "c" }], unreached: [{ function: "dead" }] },
   });
 });
+
+test("it says which better targets reach each, except for one with a saved finding", () => {
+  const graph = { a: { exposure: 9, calls: ["b"] }, b: { exposure: 1, calls: ["a"] } };
+  const reachedBy = (options = {}) =>
+    rank(graph, options).targets.map((each) => each.reachedBy.map((site) => site.function));
+  expect(reachedBy()).toEqual([[], ["a"]]);
+  expect(reachedBy({ isUrgent: () => true })).toEqual([[], []]);
+});

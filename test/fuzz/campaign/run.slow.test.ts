@@ -110,6 +110,28 @@ test("--changed passes while nothing has changed, and then fuzzes only the new w
   ]);
 });
 
+test("a private method is left to the public one that guards it, and raises no alarm", async () => {
+  const root = tempFolder({
+    "reader.h":
+      "class Reader {\n public:\n  int parse(const char *text, int size);\n private:\n  int read_tag(const char *text, int size);\n};\n",
+    "reader.cpp": `#include "reader.h"
+int Reader::read_tag(const char *text, int size) {
+  return text[3] + size;
+}
+int Reader::parse(const char *text, int size) {
+  return size < 4 ? 0 : read_tag(text, size);
+}
+`,
+  });
+  expect(await testApp(root).app.fuzzAll({ file: ".", time: 1, jobs: 2, seed: 1 })).toMatchObject({
+    outcome: "clean",
+    targets: [
+      { target: { function: "Reader::parse" }, outcome: "clean" },
+      { outcome: "skipped", explanation: "It is internal, and is fuzzed through Reader::parse." },
+    ],
+  });
+});
+
 test("a file with one function is an ordinary run, with a row", async () => {
   const { app, events } = testApp(tempFolder({ "sound.c": SOUND }));
   const result = await app.fuzzAll({ file: "sound.c", time: 1 });

@@ -25,10 +25,13 @@ async function writeHarness(root: string, file: string, name: string): Promise<v
   writeFileSync(harness, (await subject.prototype()).source);
 }
 
-test("md4c, exported for ClusterFuzzLite, builds elsewhere and finds its overflow", async () => {
+test("a campaign on md4c confirms its overflow, and so does the exported project, built elsewhere", async () => {
   const root = tempCopy(await debianSource("md4c", { patched: false }));
-  await writeHarness(root, "src/md4c-html.c", "md_html");
-  const { exitCode, stdout, stderr } = await faultline(root, ["export"]);
+  const campaign = await faultline(root, ["fuzz", ".", "--jobs=2", "--seed=1", "--json"]);
+  expect(JSON.parse(campaign.stdout).findings, campaign.stderr).toContainEqual(
+    expect.objectContaining({ verdict: "confirmed", kind: "heap-buffer-overflow", file: "src/md4c.c" }),
+  );
+  const { exitCode, stdout, stderr } = await faultline(root, ["export", "md_html"]);
   expect(exitCode, stderr).toBe(0);
   expect(stdout).toMatch(/md_html_fuzzer: md_html in src\/md4c-html\.c, with \d+ seeds[\s\S]*image was not built/);
   expect(parse(readFileSync(path.join(root, ".clusterfuzzlite/project.yaml"), "utf8")).language).toBe("c++");
@@ -101,6 +104,20 @@ test("generated headers, a static function, stubs, exit, files and C++ all reach
   expect((await on("wire_Reader_parse_fuzzer", "reset")).exitCode).toBe(0);
   expect((await on("wire_Reader_parse_fuzzer", "deep")).stderr).toContain("std::out_of_range");
   expect(readdirSync(out)).toEqual(built);
+});
+
+test("a harness that stops on an unconfirmed finding is exported only by name", async () => {
+  const root = tempFolder({
+    "tag.c": `#include <stddef.h>
+static int tag_of(const char *data, size_t size) { return data[3] + (int)size; }
+int parse(const char *data, size_t size) { return size < 4 ? 0 : tag_of(data, size); }
+`,
+  });
+  expect((await faultline(root, ["fuzz", "tag.c", "tag_of", "--time=1", "--seed=1"])).exitCode).toBe(3);
+  await expect(runExport(testRun(root), {})).rejects.toThrow(
+    /stop at once on the unconfirmed finding .*heap-buffer-overflow/,
+  );
+  expect((await runExport(testRun(root), { only: ["tag_of"] })).fuzzers).toMatchObject([{ name: "tag_of_fuzzer" }]);
 });
 
 const RECORDS = `def parse_record(text: str) -> str:

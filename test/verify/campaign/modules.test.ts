@@ -57,10 +57,14 @@ test("a folder's modules are those with ports, outside of testbenches, each with
     "first rtl/two.v verification/first",
     "second rtl/two.v verification/second",
   ]);
+  expect(run.parts()).toMatchObject([{ text: expect.stringContaining(": `rtl/fifo_tb.v`, `tb/`, `vendor/`.") }]);
   expect(await found("design.f", { out: "out" })).toEqual(["first design.f out/first", "second design.f out/second"]);
   await expect(found("docs")).rejects.toThrow(/docs has no Verilog module with ports/);
 
   expect(await found(".", { changed: "HEAD" })).toEqual([]);
+  expect(await found("design.f", { changed: "HEAD" })).toEqual([]);
+  writeFiles(root, { "design.f": "+define+FAST\nrtl/two.v\n" });
+  expect(await found("design.f", { changed: "HEAD" })).toHaveLength(2);
   writeFiles(root, { "rtl/a/fifo.v": module("fifo", "assign b = a;") });
   expect((await found(".", { changed: "HEAD" })).map((each) => each.split(" ")[0])).toEqual([
     "fifo",

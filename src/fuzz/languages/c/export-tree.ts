@@ -82,7 +82,7 @@ async function filesRead(project: Project, unit: Unit): Promise<{ file: string; 
   return [...offsets.values()].map(unit.source.locate).filter(({ file }) => existsSync(file));
 }
 
-export function refuseOutside(file: string): never {
+function refuseOutside(file: string): never {
   throw new UserError(`It needs ${file}, which is outside the workspace, so the image would lack it. Move that in.`);
 }
 

@@ -41,7 +41,7 @@ async function faultsUnder(fuzzer: Fuzzer, folders: readonly string[]): Promise<
 }
 
 /** Runs the seeds once. ClusterFuzz stops at the first crash or leak, whoever's fault it is. */
-async function trySeeds(fuzzer: Fuzzer, corpus: string): Promise<{ leaks: boolean; notes: string[] }> {
+async function trySeeds(fuzzer: Fuzzer, corpus: string) {
   const faults = await faultsUnder(fuzzer, [corpus, fuzzer.seeds]);
   const crash = faults.find((fault) => !isRemark(fault));
   const leaks = (crash ? await faultsUnder(fuzzer, [corpus]) : faults).some(({ kind }) => kind === "leak");
@@ -50,7 +50,7 @@ async function trySeeds(fuzzer: Fuzzer, corpus: string): Promise<{ leaks: boolea
     crash && `A seed shows the ${crash.kind}${place}, so the fuzzer stops at once until that is fixed.`,
     leaks && "Its seeds already leak, which would end every run, so it does not look for leaks.",
   ];
-  return { leaks, notes: notes.filter((note) => typeof note === "string") };
+  return { leaks, stopsAt: crash?.site, notes: notes.filter((note) => typeof note === "string") };
 }
 
 /** The commands that compile each source, and the objects that they leave. Fuzzers with a source in common share its object. */
@@ -159,6 +159,7 @@ export async function exportFuzzer(target: TargetFunction, order: FuzzerOrder): 
     dictionary: fuzzer.dictionary ? await readFile(fuzzer.dictionary, "utf8") : "",
     options: OPTIONS,
     packages,
+    stopsAt: trial.stopsAt,
     notes: notes.filter((note) => typeof note === "string"),
   };
 }
