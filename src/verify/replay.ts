@@ -13,6 +13,7 @@ import { hashTest, readEvidence, type StoredEvidence, sourcesOfTest } from "./ev
 import { isFile } from "./files/find";
 import { runTests } from "./simulators/run-tests";
 import { withScratch } from "./simulators/scratch";
+import { STRUCTURAL_TESTS } from "./structural/checks";
 import { writeTestbench } from "./testbench/scaffold";
 
 /** `unknown`: the test is gone, has changed or no longer runs, so it says nothing about the bug. */
@@ -45,7 +46,9 @@ export async function replayVerifyFinding(run: RunContext, folder: string): Prom
     return { status, reason: `${reason}\n${message}`.trim() };
   }
   if (result.status === "failed") {
-    const isEvidence = result.failure?.kind === "rtl-assertion" || !objectionTo(result, design);
+    // The structural checks are plain pytest functions, which judge the traces of simulations that they share.
+    const simulated = result.simulated || test.startsWith(`${STRUCTURAL_TESTS}::`);
+    const isEvidence = result.failure?.kind === "rtl-assertion" || !objectionTo({ ...result, simulated }, design);
     const headline = message.split("\n", 1)[0];
     return isEvidence
       ? { status: "reproduces", reason: `${test} still fails with seed ${seed}: ${headline}` }
