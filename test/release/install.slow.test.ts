@@ -1,12 +1,20 @@
 // The command line as a user installs it. test/editor/walkthrough.e2e.test.ts does the same for the VSIX.
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, it } from "vitest";
 import { assetPath } from "../../src/workspace/locations";
-import { tempCopy, tempFolder } from "../support/temp-workspace";
+import { tempFolder } from "../support/temp-workspace";
 import { missingFrom } from "./run-time-files";
+
+const PROJECT = {
+  "last.c": "#include <stddef.h>\nint last(const char *data, size_t size) {\n  return data[size];\n}\n",
+  "stage.sv": readFileSync(assetPath("examples/stream-stage/stream_stage.sv")),
+};
+/** With no function named, it needs the index's workers and grammars too. */
+const FUZZ = ["fuzz", "last.c"];
+const OVERFLOW = { verdict: "confirmed", kind: "heap-buffer-overflow", file: "last.c", line: 3 };
 
 /** A user's shell has none of the variables with which `npm test` points at this checkout. */
 const env = Object.fromEntries(
@@ -16,9 +24,9 @@ const env = Object.fromEntries(
 );
 const run = (cwd: string, program: string, ...args: string[]) => execa(program, args, { cwd, env, extendEnv: false });
 
-/** Installs into a new project that holds the examples, and returns a way to run `npx faultline` there. */
+/** Installs into a new project, and returns a way to run `npx faultline` there. */
 async function installInProject(source: string) {
-  const project = tempCopy(assetPath("examples"));
+  const project = tempFolder(PROJECT);
   await run(project, "npm", "install", "--prefix", project, "--prefer-offline", "--no-audit", source);
   expect(missingFrom(path.join(project, "node_modules/faultline"))).toEqual([]);
   return async (...args: string[]) => {
@@ -43,17 +51,14 @@ async function repositoryOfCheckout(): Promise<string> {
   return repository;
 }
 
-const FUZZ = ["fuzz", "sensor-log/sensor_log.c", "sensor_log_decode"];
-const OVERFLOW = { verdict: "confirmed", kind: "stack-buffer-overflow", file: "sensor-log/sensor_log.c", line: 28 };
-
 it("fuzzes and verifies from the tarball of npm pack", async () => {
   const folder = tempFolder();
   // The suite has built it already, and the git install shows that npm would.
   const { stdout } = await run(assetPath(), "npm", "pack", "--ignore-scripts", "--pack-destination", folder);
   const faultline = await installInProject(path.join(folder, stdout.trim().split("\n").at(-1) ?? ""));
   expect((await faultline(...FUZZ)).findings[0]).toMatchObject(OVERFLOW);
-  const verified = await faultline("verify", "stream-stage/stream_stage.sv", "--set", "verify.simulator=icarus");
-  expect(verified.findings[0]).toMatchObject({ verdict: "confirmed", file: "stream-stage/stream_stage.sv" });
+  const verified = await faultline("verify", "stage.sv", "--set", "verify.simulator=icarus");
+  expect(verified.findings[0]).toMatchObject({ verdict: "confirmed", file: "stage.sv" });
 });
 
 it("builds itself when installed from a git URL, and fuzzes", async () => {
