@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { posix } from "node:path";
+import { isInHiddenFolder } from "../../code/file-roles";
 import { languageOf as indexedLanguageOf } from "../../code/languages";
 import type { Changes } from "../../run/campaign/changes";
 import { showLeftOut } from "../../run/campaign/display";
@@ -31,9 +32,9 @@ function isFuzzable(file: string): boolean {
   }
 }
 
-/** Whether a change to a file can change what a target does. */
+/** Whether a change to a file can change what a target does. The harnesses that the last run left are no change. */
 export function bearsOnFuzzing(file: string): boolean {
-  return isFuzzable(file) || FRAGMENT.test(file);
+  return !isInHiddenFolder(file) && (isFuzzable(file) || FRAGMENT.test(file));
 }
 
 export function isFolder({ workspace }: RunContext, file: string): boolean {

@@ -99,6 +99,7 @@ test("a change leads to the entry points that reach it", async () => {
     ["a function with no input", edit("44", "0"), [], ["version (src/table.c:17)"]],
     ["a comment between functions", edit("Names", "Widths"), []],
     ["a test", { "src/table_test.c": parser("parse_other") }, []],
+    ["a saved harness", { ".faultline/harnesses/limits.h": "int a;\n" }, []],
     ["a document", { "docs/notes.md": "More" }, []],
   ];
   for (const [what, files, names, unreached = []] of cases) {
