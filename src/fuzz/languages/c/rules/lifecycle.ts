@@ -6,9 +6,12 @@ import { type CType, isByte, isCharacter, pointedRecord, pointee } from "../type
 export const CREATES = /\b(?:create\w*|(?!re)\w*new\w*|init|initiali[sz]e|\w*open|alloc|make|setup)\b/;
 export const PARSES = /\b(?:parse|loads?|loadb|decode|read|from|unpack)\b/;
 const FEEDS = /\bset\b.*\b(?:input|buffer|source|data)\b|\bfeed\b/;
+const DROPS_REFERENCE = /\b(?:decref|unref|put)$/;
+/** What was opened is closed, sooner than given to a `free_frames` that frees a part of it. */
+const ENDS_OPENED = [DROPS_REFERENCE, /\b(?:destroy|delete|free|dispose)$/, /close(?: file)?$/];
 /** Best first: `json_decref` suits a counted object better than the `json_delete` behind it. */
 const DESTROYS = [
-  /\b(?:decref|unref|put)$/,
+  DROPS_REFERENCE,
   /\b(?:destroy|delete|free|dispose)\b/,
   /\b(?:release|\w*close|\w+free|cleanup|deinit|uninit|fini|end|clear)(?: file)?$/,
 ];
@@ -65,7 +68,11 @@ export function handover(fn: CFunction, tag: string, api: Api): "result" | "poin
   const givesOne = fn.parameters.some(({ type }) => type.kind === "pointer" && pointedRecord(type.to) === tag);
   if (givesOne && !takesOne) return "pointer";
   const initialises = /\b(?:\w*init|initiali[sz]e|setup|open)$(?<!deinit|uninit)/.test(verbs(fn));
-  return initialises && takesFirst(fn, tag) && api.declarations.records.has(tag) ? "in place" : undefined;
+  // A `parser_init(options)` that returns a parser only reads its options.
+  const makesAnother = (pointedRecord(fn.returns) ?? tag) !== tag;
+  return initialises && !makesAnother && takesFirst(fn, tag) && api.declarations.records.has(tag)
+    ? "in place"
+    : undefined;
 }
 
 /** How many leading words two names share: `yaml_parser_parse` goes with `yaml_parser_initialize`. */
@@ -126,7 +133,8 @@ export function findDestructor(tag: string, maker: CFunction, api: Api): CFuncti
     return !fn.member && object !== undefined && !other && pointedRecord(object.type) === tag;
   };
   const candidates = bestFor(maker, api.functions.filter(takesOnlyIt));
-  return DESTROYS.flatMap((pattern) => candidates.filter((fn) => pattern.test(verbs(fn))))[0];
+  const patterns = /open\b/.test(verbs(maker)) ? [...ENDS_OPENED, ...DESTROYS] : DESTROYS;
+  return patterns.flatMap((pattern) => candidates.filter((fn) => pattern.test(verbs(fn))))[0];
 }
 
 /** What frees a list of strings. Constant ones are only lent. */
