@@ -2,7 +2,7 @@ import { isSameName, simpleName } from "./cpp/names";
 import type { CFunction } from "./declarations";
 import { outlineOf, sourcesMentioning } from "./definitions";
 import { isSource } from "./dialect";
-import { lineFinder, splitList } from "./outline";
+import { escapeRegExp, lineFinder, splitList } from "./outline";
 import { isSideCode, type Project, sourceText } from "./project";
 
 /** A function in the workspace that calls another, or takes its address. */
@@ -23,7 +23,7 @@ export interface Caller {
 export async function findCallers(project: Project, fn: CFunction, file: string): Promise<Caller[]> {
   const name = simpleName(fn.name);
   const files = fn.isStatic && isSource(file) ? [file] : await sourcesMentioning(project, [name]);
-  const pattern = String.raw`${fn.member ? "\\b" : "(?<![\\w.]|->)"}${name.replace(/\W/g, "\\$&")}(?!\w)(\s*\()${fn.member ? "" : "?"}`;
+  const pattern = String.raw`${fn.member ? "\\b" : "(?<![\\w.]|->)"}${escapeRegExp(name)}(?!\w)(\s*\()${fn.member ? "" : "?"}`;
   const callers: Caller[] = [];
   for (const candidate of files.filter((found) => !isSideCode(project, found))) {
     const lineOf = lineFinder(await sourceText(project, candidate));
@@ -53,7 +53,7 @@ export async function findCallers(project: Project, fn: CFunction, file: string)
 export function checksArgument({ args, before }: Caller, position: number): boolean {
   const argument = args[position]?.replace(/^\(\s*[\w\s]+\)\s*(?=\w)/, "");
   if (!argument) return false;
-  const name = String.raw`(?<![\w.])${argument.replace(/[^\w\s]/g, "\\$&")}(?!\w)`;
+  const name = String.raw`(?<![\w.])${escapeRegExp(argument)}(?!\w)`;
   const constant = String.raw`(?:0x[\da-fA-F]+|[1-9]\d*|[A-Z][A-Z\d_]+|sizeof)\b`;
   const compared = String.raw`${name}\s*(?:[<>]=?|[!=]=|%)\s*\(?${constant}|${constant}\)?\s*[<>]=?\s*${name}`;
   const vetted = String.raw`\bif\s*\(\s*!?\s*\w*(?:valid|check|verif|is_)\w*\s*\([^;{]*${name}`;

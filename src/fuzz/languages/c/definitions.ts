@@ -1,6 +1,6 @@
 import { outlineCpp } from "./cpp/outline";
 import { dialectOf, isSource } from "./dialect";
-import { type Definition, outline } from "./outline";
+import { type Definition, escapeRegExp, outline } from "./outline";
 import { type Project, sourceText } from "./project";
 
 const outlines = new WeakMap<Project, Map<string, Definition[]>>();
@@ -19,7 +19,7 @@ export async function outlineOf(project: Project, file: string): Promise<Definit
 
 /** The workspace's sources that contain any of these words, and the file being fuzzed if it does. */
 export async function sourcesMentioning(project: Project, names: readonly string[]): Promise<string[]> {
-  const pattern = new RegExp(String.raw`\b(?:${names.map((name) => name.replace(/\W/g, "\\$&")).join("|")})(?!\w)`);
+  const pattern = new RegExp(String.raw`\b(?:${names.map(escapeRegExp).join("|")})(?!\w)`);
   const found: string[] = [];
   for (const file of new Set([...project.files, ...project.database.map((entry) => entry.file), project.file])) {
     project.run.signal.throwIfAborted();

@@ -11,7 +11,7 @@ import { isHeader, isPrivateHeader, isSource } from "./dialect";
 import type { Draft } from "./draft";
 import { implementationMacro } from "./flags";
 import { lackingGenerator } from "./generators";
-import { lineFinder } from "./outline";
+import { escapeRegExp, lineFinder } from "./outline";
 import { declarationsOf } from "./parse";
 import { type PlacedDefinition, reachableFrom } from "./preprocessed";
 import { byCloseness, type Project, sourceText } from "./project";
@@ -54,9 +54,7 @@ async function parseAlone(project: Project, file: string): Promise<ParsedFile | 
 
 /** The files that include another, headers first. */
 async function includersOf(project: Project, file: string): Promise<string[]> {
-  const includes = new RegExp(
-    String.raw`#\s*include\s*["<](?:[^">]*/)?${path.basename(file).replace(/\W/g, "\\$&")}[">]`,
-  );
+  const includes = new RegExp(String.raw`#\s*include\s*["<](?:[^">]*/)?${escapeRegExp(path.basename(file))}[">]`);
   const found: string[] = [];
   for (const other of byCloseness(
     project,

@@ -7,6 +7,7 @@ import { lackingGenerator } from "./generators";
 import { compileAll, resolveInWorkspace } from "./linking/definers";
 import { configuredLibraries, libraryCandidates } from "./linking/libraries";
 import { type LinkSymbol, symbolTable, unresolved } from "./linking/symbols";
+import { escapeRegExp } from "./outline";
 import { reachableFrom } from "./preprocessed";
 import { digestOf, type Project } from "./project";
 import { supportFiles, template } from "./templates";
@@ -149,7 +150,7 @@ function undefinedError(symbols: readonly LinkSymbol[]): BuildError {
 async function refuseInline(project: Project, symbols: readonly LinkSymbol[], harness: Unit, units: readonly Unit[]) {
   const { needed } = await symbolTable(project, harness);
   const isInline = ({ name, plain }: LinkSymbol) => {
-    const member = plain.split("::").slice(-2).join("::").replace(/\W/g, "\\$&");
+    const member = escapeRegExp(plain.split("::").slice(-2).join("::"));
     const definition = new RegExp(String.raw`\binline\b[^;{}()]*\b${member}\s*\(`);
     return needed.some((other) => other.name === name) && units.some(({ source }) => definition.test(source.skeleton));
   };

@@ -146,3 +146,8 @@ export function splitList(list: string, { ofTypes = false } = {}): string[] {
   }
   return item.trim() === "" ? items : [...items, item.trim()];
 }
+
+/** A pattern that matches just this text. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/\W/g, "\\$&");
+}

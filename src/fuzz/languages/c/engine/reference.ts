@@ -7,7 +7,7 @@ import type { CFunction, Declarations } from "../declarations";
 import { outlineOf, sourcesMentioning } from "../definitions";
 import { isHeader } from "../dialect";
 import type { Facts } from "../facts";
-import { lineFinder } from "../outline";
+import { escapeRegExp, lineFinder } from "../outline";
 import { byCloseness, type Project, sourceText } from "../project";
 import type { TargetFunction } from "../target-function";
 import { type CType, declare } from "../types";
@@ -61,7 +61,7 @@ async function describeInterface(project: Project, { fn, declarations }: Facts):
 async function describeUses(project: Project, { fn }: Facts): Promise<string> {
   const { workspace } = project.run;
   const name = simpleName(fn.name);
-  const call = new RegExp(String.raw`\b${name.replace(/\W/g, "\\$&")}\s*\(`);
+  const call = new RegExp(String.raw`\b${escapeRegExp(name)}\s*\(`);
   const uses: string[] = [];
   for (const file of byCloseness(project, project.file, await sourcesMentioning(project, [name]))) {
     const user = (await outlineOf(project, file)).find((other) => other.name !== name && call.test(other.body));

@@ -1,13 +1,13 @@
 import type { Caller } from "../callers";
 import type { Facts } from "../facts";
+import { escapeRegExp } from "../outline";
 import { type Extent, findExtents } from "../roles";
 
 const compact = (code: string) => code.replace(/\s+/g, "").replace(/^\([\w*]+\)(?=[\w(&])/, "");
-const escaped = (text: string) => text.replace(/\W/g, "\\$&");
 
 /** True if the caller passes the whole size of its array or block, so that nothing lies after it. */
 function passesWholeSize({ args, before }: Caller, bufferAt: number, boundAt: number): boolean {
-  const [buffer, bound] = [args[bufferAt], args[boundAt]].map((argument = "") => escaped(compact(argument)));
+  const [buffer, bound] = [args[bufferAt], args[boundAt]].map((argument = "") => escapeRegExp(compact(argument)));
   if (!buffer || !bound) return false;
   if (new RegExp(String.raw`^sizeof\(?${buffer}\)?$`).test(compact(args[boundAt] ?? ""))) return true;
   const declared = String.raw`(?:char|int8_t)${buffer}\[${bound}\]`;

@@ -1,5 +1,5 @@
 import { simpleName } from "../cpp/names";
-import { maskCode, outline } from "../outline";
+import { escapeRegExp, maskCode, outline } from "../outline";
 
 /** A call that a harness makes. Offsets are into its source. */
 export interface HarnessCall {
@@ -12,7 +12,7 @@ export interface HarnessCall {
 /** The calls that a harness's own functions make to a function, which is known by the last part of its name. */
 export function callsTo(source: string, name: string): HarnessCall[] {
   const bodies = outline(source).filter(({ kind }) => kind === "function");
-  const call = new RegExp(String.raw`\b${simpleName(name).replace(/\W/g, "\\$&")}(?=\s*(?:<[^;()]*>\s*)?\()`, "g");
+  const call = new RegExp(String.raw`\b${escapeRegExp(simpleName(name))}(?=\s*(?:<[^;()]*>\s*)?\()`, "g");
   return [...maskCode(source).matchAll(call)].flatMap(({ index }) => {
     const body = bodies.find(({ open, close }) => open < index && index < close);
     return body ? { at: index, bodyOpen: body.open } : [];

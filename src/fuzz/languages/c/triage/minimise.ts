@@ -41,6 +41,7 @@ export async function minimise(fuzzer: Fuzzer, crash: Crash): Promise<Crash | un
   const input = Buffer.from(crash.input, "base64");
   const again = await replay(fuzzer, input, crash);
   if (!again || SLOW_KINDS.includes(again.kind)) return again;
-  const shrunk = await replay(fuzzer, await shrink(fuzzer, input, again.kind), again);
+  const shorter = await shrink(fuzzer, input, again.kind);
+  const shrunk = shorter.length < input.length ? await replay(fuzzer, shorter, again) : again;
   return shrunk?.signature === again.signature ? shrunk : again;
 }
