@@ -2,15 +2,15 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { tempFolder } from "../support/temp-workspace";
-import { fuzzIn, PRELUDE, UNTIL_FOUND } from "./fuzzing";
+import { fuzzIn, PRELUDE, reusedWorkspace, UNTIL_FOUND } from "./fuzzing";
 
+const workspace = reusedWorkspace();
 const entry = (body: string) =>
   `int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {\n  ${body}\n  return 0;\n}\n`;
 
 test("recursion with no limit is found by a long input, under the optimised build", async () => {
   const source = `${PRELUDE}int depth(const char *text) {\n  volatile char frame[64] = {0};\n  return *text == '(' ? depth(text + 1) + frame[1] : 0;\n}\n`;
-  const root = tempFolder({ "a.c": source, "tests/nested": "(" });
+  const root = workspace({ "a.c": source, "tests/nested": "(" });
   const report = await fuzzIn(root, { file: "a.c", time: 5 });
   expect(report.findings).toMatchObject([{ kind: "stack-overflow", verdict: "confirmed", function: "depth" }]);
 });
@@ -19,7 +19,7 @@ test("a read that is known and common does not hide a rarer bug", async () => {
   const body =
     "if (size < 20 || data[0] != '!') return size ? data[size] : 0;\n  char copy[2];\n  return *(char *)memcpy(copy, data, size);";
   const source = `${PRELUDE}int f(const uint8_t *data, size_t size) {\n  ${body}\n}\n`;
-  const { findings } = await fuzzIn(tempFolder({ "a.c": source, "tests/1": "?".repeat(30) }), {
+  const { findings } = await fuzzIn(workspace({ "a.c": source, "tests/1": "?".repeat(30) }), {
     file: "a.c",
     keepGoing: true,
     time: 4,
@@ -33,7 +33,7 @@ test("a read that is known and common does not hide a rarer bug", async () => {
 test("a target that floods its output runs on, and the literals in its tests reach the lasting corpus", async () => {
   const hash = "uint32_t hash = 7;\n  for (; *text; text++) hash = hash * 2654435761u + (uint8_t)*text;";
   const wanted = Buffer.from("open sesame").reduce((sum, byte) => (Math.imul(sum, 2654435761) + byte) >>> 0, 7);
-  const root = tempFolder({
+  const root = workspace({
     "a.c": `${PRELUDE}int unlock(const char *text) {\n  ${hash}\n  fprintf(stderr, "%9999s", "");\n  if (hash == ${wanted}u)\n    return printf("%99999s", "");\n  return 0;\n}\n`,
     "tests/test_a.c": 'int unlock(const char *);\nint main(void) { return !unlock("open " "sesame"); }\n',
   });
@@ -54,7 +54,7 @@ test.each([
   ["nothing", "", "", "inconclusive"],
 ])("a write at buf[len], where %s says that len is all the room", async (_name, comment, caller, outcome) => {
   const source = `${PRELUDE}${comment}void finish(char *buf, size_t len) {\n  if (len && buf[0] == ' ') buf[0] = '_';\n  buf[len] = 0;\n}\n${caller}`;
-  expect(await fuzzIn(tempFolder({ "a.c": source }), { file: "a.c", function: "finish" })).toMatchObject({ outcome });
+  expect(await fuzzIn(workspace({ "a.c": source }), { file: "a.c", function: "finish" })).toMatchObject({ outcome });
 });
 
 test.each([
@@ -69,7 +69,7 @@ test.each([
     { findings: [{ verdict: "unconfirmed" }], explanation: /check in the harness/ },
   ],
 ])("a harness of the user's that %s confirms nothing", async (_name, body, { findings, explanation }) => {
-  const root = tempFolder({
+  const root = workspace({
     "a.c": `${PRELUDE}size_t length(const char *text) {\n  return strlen(text);\n}\n`,
     "mine.c": `${PRELUDE}size_t length(const char *);\n${entry(body)}`,
   });
@@ -80,7 +80,7 @@ test.each([
 });
 
 test("a C++ harness of the user's shows an exception that nobody meant to throw", async () => {
-  const root = tempFolder({
+  const root = workspace({
     "a.hpp":
       "#include <string>\nnamespace ini {\nstruct Reader {\n  char value(const std::string &line) const;\n};\n}\n",
     "a.cpp":
@@ -108,7 +108,7 @@ test("a C++ harness of the user's shows an exception that nobody meant to throw"
 
 test("a function in which every input ends at exit is not called clean", async () => {
   const source = `${PRELUDE}int load(const char *text) {\n  if (!getenv("NOT_SET_ANYWHERE"))\n    exit(1);\n  return text[0];\n}\n`;
-  expect(await fuzzIn(tempFolder({ "a.c": source }), { file: "a.c" })).toMatchObject({
+  expect(await fuzzIn(workspace({ "a.c": source }), { file: "a.c" })).toMatchObject({
     outcome: "inconclusive",
     explanation: expect.stringContaining("Every input ends in a call of exit"),
   });

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import type { ScriptedReply } from "../support/scripted-model";
-import { tempFolder } from "../support/temp-workspace";
 import { testModel } from "../support/test-run";
-import { fuzzIn, PRELUDE, UNTIL_FOUND } from "./fuzzing";
+import { fuzzIn, PRELUDE, reusedWorkspace, UNTIL_FOUND } from "./fuzzing";
 
+const workspace = reusedWorkspace();
 const START = ["function_analyzer", "prototyper", "build"];
 const FAULTY = `${PRELUDE}int parse(const uint8_t *data, size_t size) {\n  return size > 0 && data[0] == 'x' ? data[size] : 0;\n}\n`;
 const CORRECT = FAULTY.replace("data[size]", "data[size - 1]");
@@ -17,7 +17,7 @@ const harness = (body: string) =>
   `#include "a.c"\n#include "faultline.h"\nint LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {\n  faultline_input fuzz = {data, size};\n  ${body}\n  return faultline_release();\n}\n`;
 
 async function withModel(source: string, script: ScriptedReply[], time: number) {
-  const root = tempFolder({ "a.c": source });
+  const root = workspace({ "a.c": source });
   const model = await testModel(script);
   const report = await fuzzIn(root, { file: "a.c", function: "parse", time }, { model });
   const asked = model.requests.map(({ messages }) => messages.at(-1)?.content ?? "");
@@ -117,7 +117,7 @@ test("a real bug under a model's harness is confirmed once the rules' harness sh
 
 test("a model that never answers leaves the work to the rules", async () => {
   const model = await testModel(() => ({ text: "I am not sure." }));
-  const report = await fuzzIn(tempFolder({ "a.c": FAULTY }), { file: "a.c", time: UNTIL_FOUND }, { model });
+  const report = await fuzzIn(workspace({ "a.c": FAULTY }), { file: "a.c", time: UNTIL_FOUND }, { model });
   expect(report.outcome).toBe("bug");
   expect(report.run.parts().at(-1)).toMatchObject({ text: expect.stringContaining("The model gave no answer") });
 });
@@ -126,14 +126,14 @@ const REFUSED = { error: { status: 401, message: "Incorrect API key" } };
 
 test("a model that refuses the key ends the run at once", async () => {
   const model = await testModel(() => REFUSED);
-  await expect(fuzzIn(tempFolder({ "a.c": FAULTY }), { file: "a.c" }, { model })).rejects.toMatchObject({
+  await expect(fuzzIn(workspace({ "a.c": FAULTY }), { file: "a.c" }, { model })).rejects.toMatchObject({
     name: "UserError",
   });
   expect(model.requests).toHaveLength(1);
 });
 
 test("a model that fails during triage does not cost the finding", async () => {
-  const root = tempFolder({ "a.c": FAULTY });
+  const root = workspace({ "a.c": FAULTY });
   const model = await testModel([answer(), answer(), REFUSED]);
   const report = await fuzzIn(root, { file: "a.c", time: UNTIL_FOUND }, { model });
   expect(report.outcome).toBe("bug");
@@ -171,7 +171,7 @@ test.each([
 
 test("a model that fails after its first answer is not asked again, and the rules finish the run", async () => {
   const model = await testModel([answer(), REFUSED]);
-  const report = await fuzzIn(tempFolder({ "a.c": FAULTY }), { file: "a.c", time: UNTIL_FOUND }, { model });
+  const report = await fuzzIn(workspace({ "a.c": FAULTY }), { file: "a.c", time: UNTIL_FOUND }, { model });
   expect(report.outcome).toBe("bug");
   expect(model.requests).toHaveLength(2);
   expect(report.run.parts().at(-1)).toMatchObject({ text: expect.stringContaining("the rules did the rest") });
@@ -194,7 +194,7 @@ int parse(const uint8_t *data, size_t size) {
 }
 `;
   const body = `uint8_t *frame = faultline_output(size + 8);\n  uint64_t sum = seal(data, size);\n  memcpy(frame, &sum, 8);\n  memcpy(frame + 8, data, size);\n  parse(frame, size + 8);`;
-  const root = tempFolder({
+  const root = workspace({
     "a.c": source,
     "a.h": header,
     "tests/use.c": 'void use(void) {\n  parse("sample frame", 12);\n}\n',

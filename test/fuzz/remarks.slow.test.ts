@@ -3,11 +3,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { replayFinding } from "../../src/app/replay";
-import { tempCopy, tempFolder } from "../support/temp-workspace";
 import { testRun } from "../support/test-run";
-import { fuzzIn } from "./fuzzing";
+import { FIXTURES, fuzzIn, reusedWorkspace } from "./fuzzing";
 
-const fixtures = () => tempCopy(path.join(import.meta.dirname, "fixtures"));
+const workspace = reusedWorkspace();
+const fixtures = () => workspace(FIXTURES);
 
 describe("a leak or undefined behaviour is a finding", () => {
   test.each([
@@ -52,7 +52,7 @@ test("an index into room that was allocated after a struct is not confirmed", as
 
 test("an overflow is not confirmed where the project builds with -fwrapv", async () => {
   const source = "int hash(const char *text) {\n  int sum = 0x7fffffff;\n  return sum + text[0];\n}\n";
-  const root = tempFolder({ "a.c": source, Makefile: "CFLAGS += -fwrapv\n" });
+  const root = workspace({ "a.c": source, Makefile: "CFLAGS += -fwrapv\n" });
   expect(await fuzzIn(root, { file: "a.c" })).toMatchObject({
     findings: [
       { kind: "signed-integer-overflow", verdict: "unconfirmed", reason: expect.stringContaining("Makefile") },

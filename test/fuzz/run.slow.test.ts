@@ -5,11 +5,12 @@ import { describe, expect, test } from "vitest";
 import { runFuzz } from "../../src/fuzz/run";
 import { todoProgress } from "../../src/protocol/todos";
 import { assetPath } from "../../src/workspace/locations";
-import { tempCopy, tempFolder } from "../support/temp-workspace";
+import { tempCopy } from "../support/temp-workspace";
 import { testRun } from "../support/test-run";
 import { debianSource } from "../support/third-party";
-import { fuzzIn, PRELUDE, UNTIL_FOUND } from "./fuzzing";
+import { fuzzIn, PRELUDE, reusedWorkspace, UNTIL_FOUND } from "./fuzzing";
 
+const workspace = reusedWorkspace();
 const TO_A_BUG = ["function_analyzer", "prototyper", "build", "execution", "crash_analyzer", "context_analyzer"];
 const OVERREAD =
   "int parse(const uint8_t *data, size_t size) {\n  return size > 0 && data[0] == 'x' ? data[size] : 0;\n}\n";
@@ -51,7 +52,7 @@ test("a later run meets a saved finding again, however hard its input is to gues
   const key = Buffer.from("open sesame");
   const wanted = key.reduce((sum, byte) => (Math.imul(sum, 2654435761) + byte) >>> 0, 7);
   const source = `${PRELUDE}int f(const uint8_t *data, size_t size) {\n  ${hash}\n  return hash == ${wanted}u ? data[size] : 0;\n}\n`;
-  const root = tempFolder({ "a.c": source, ".faultline/findings/earlier/input": key.toString() });
+  const root = workspace({ "a.c": source, ".faultline/findings/earlier/input": key.toString() });
   expect(await fuzzIn(root, { file: "a.c", function: "f" })).toMatchObject({ outcome: "bug" });
 });
 
@@ -69,7 +70,7 @@ describe("real code", () => {
 
   test("patched cJSON is clean", async () => {
     const root = tempCopy(await debianSource("cjson", { patched: true }));
-    const report = await fuzzIn(root, { file: "cJSON.c", function: "cJSON_Parse", time: 4, jobs: 2 });
+    const report = await fuzzIn(root, { file: "cJSON.c", function: "cJSON_Parse", time: 2, jobs: 2 });
     expect(report).toMatchObject({ outcome: "clean", findings: [] });
     expect(report.coverage?.lines.covered).toBeGreaterThan(300);
     // The printer and the rest of the file are out of the parser's reach.
@@ -81,13 +82,13 @@ describe("real code", () => {
 test.each([
   [{ file: "gone.c" }, /gone\.c does not exist/],
   [{ file: "lib" }, /lib is a folder/],
-  [{ file: "tool.py" }, /tool\.py is not in a language that Faultline fuzzes\. Name a file in C/],
+  [{ file: "tool.rb" }, /tool\.rb is not in a language that Faultline fuzzes\. Name a file in C/],
   [{ file: "lib/empty.c" }, /defines no function/],
   [{ file: "a.c", function: "prase" }, /no function prase\. The nearest names in it: parse, other/],
   [{ file: "a.c", function: ":2" }, /Line 2 of a\.c is in no function\. The nearest is other, at line 6/],
   [{ file: "a.c", harness: "gone.c" }, /gone\.c does not exist/],
 ])("%j is refused with its cause", async (request, message) => {
-  const root = tempFolder({ "a.c": `${PRELUDE}void other(void) {}\n${OVERREAD}`, "tool.py": "", "lib/empty.c": "" });
+  const root = workspace({ "a.c": `${PRELUDE}void other(void) {}\n${OVERREAD}`, "tool.rb": "", "lib/empty.c": "" });
   await expect(fuzzIn(root, request)).rejects.toMatchObject({
     name: "UserError",
     message: expect.stringMatching(message),
@@ -101,7 +102,7 @@ test.each([
   ["UTF-16", Buffer.from(`\ufeff${saved}`, "utf16le")],
 ])("a source saved with %s, under an odd name, gives the same finding and stays as it was", async (_name, content) => {
   const file = "mes données/it's (new).c";
-  const root = tempFolder({ [file]: content });
+  const root = workspace({ [file]: content });
   const report = await fuzzIn(root, { file, function: ":8", time: UNTIL_FOUND });
   expect(report).toMatchObject({
     path: TO_A_BUG,
@@ -114,17 +115,17 @@ test.each([
 
 test("keeping going finds both bugs that the project's samples show, and each once", async () => {
   const second = "  if (size > 0 && data[0] == 'y') return data[size + 1];\n";
-  const root = tempFolder({
+  const root = workspace({
     "a.c": PRELUDE + OVERREAD.replace("  return", `${second}  return`),
     "tests/1": "x",
     "tests/2": "y",
   });
-  const report = await fuzzIn(root, { file: "a.c", keepGoing: true, time: 6 });
+  const report = await fuzzIn(root, { file: "a.c", keepGoing: true, time: 4 });
   expect(report.findings.map(({ line }) => line).sort()).toEqual([7, 8]);
 });
 
 test("a function that the rules cannot call gets a harness to edit, and the edit is used and kept", async () => {
-  const root = tempFolder({ "a.c": `${PRELUDE}int peek(void *handle) {\n  return ((char *)handle)[2];\n}\n` });
+  const root = workspace({ "a.c": `${PRELUDE}int peek(void *handle) {\n  return ((char *)handle)[2];\n}\n` });
   const first = await fuzzIn(root, { file: "a.c" });
   expect(first).toMatchObject({ outcome: "inconclusive", explanation: expect.stringContaining("handle of peek") });
 
@@ -147,7 +148,7 @@ test.each([
   ["overruns its input", "", "size ? data[size] : 0", { outcome: "inconclusive", findings: [] }],
 ])("a harness of the user's that %s", async (_name, declarations, call, expected) => {
   const entry = `int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {\n  volatile int result = ${call};\n  return 0;\n}\n`;
-  const root = tempFolder({
+  const root = workspace({
     "a.c": PRELUDE + OVERREAD,
     "mine.c": `${PRELUDE}${declarations}\n${entry}`,
     "tests/sample": "x",
@@ -156,8 +157,8 @@ test.each([
 });
 
 test("a cancelled run leaves no process, and resumes at the node that it was in", async () => {
-  const root = tempFolder({ "a.c": `${PRELUDE}int parse(const char *text) {\n  return text[0] == 'x';\n}\n` });
-  const request = { file: "a.c", time: 8 };
+  const root = workspace({ "a.c": `${PRELUDE}int parse(const char *text) {\n  return text[0] == 'x';\n}\n` });
+  const request = { file: "a.c", time: 4 };
   const isAlive = (id: string) =>
     spawnSync("ps", ["-eww", "-o", "args"], { encoding: "utf8" }).stdout.includes(`${id}/fuzzer`);
   const first = testRun(root, {

@@ -1,10 +1,9 @@
-import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { tempCopy, tempFolder } from "../support/temp-workspace";
-import { fuzzIn, PRELUDE, UNTIL_FOUND } from "./fuzzing";
+import { FIXTURES, fuzzIn, PRELUDE, reusedWorkspace, UNTIL_FOUND } from "./fuzzing";
 
+const workspace = reusedWorkspace();
 // The files in fixtures/samples lead straight to the rarer crashes, so a brief run meets them on any machine.
-const fixtures = () => tempCopy(path.join(import.meta.dirname, "fixtures"));
+const fixtures = () => workspace(FIXTURES);
 
 describe("a correct function is never called a bug", () => {
   test.each([
@@ -54,7 +53,7 @@ describe("a correct function is never called a bug", () => {
 
   test("inputs that are shorter than a known crash still count as coverage", async () => {
     const source = `${PRELUDE}void f(const uint8_t *data, size_t size) {\n  if (size > 2) abort();\n}\n`;
-    const root = tempFolder({ "a.c": source, ".faultline/corpus/a.c/f/short": "a" });
+    const root = workspace({ "a.c": source, ".faultline/corpus/a.c/f/short": "a" });
     const report = await fuzzIn(root, { file: "a.c", function: "f", time: 3 });
     expect(report).toMatchObject({ findings: [{ kind: "abort" }], coverage: { lines: { covered: 3, total: 3 } } });
   });

@@ -8,11 +8,11 @@ import { openProject } from "../../../../src/fuzz/languages/c/project";
 import { chooseTarget, definitionOf } from "../../../../src/fuzz/languages/c/target";
 import { openFunction } from "../../../../src/fuzz/languages/c/target-function";
 import { assetPath } from "../../../../src/workspace/locations";
-import { tempCopy } from "../../../support/temp-workspace";
 import { testRun } from "../../../support/test-run";
-import { fuzzIn, UNTIL_FOUND } from "../../fuzzing";
+import { FIXTURES, fuzzIn, reusedWorkspace, UNTIL_FOUND } from "../../fuzzing";
 
-const fixture = (name: string) => tempCopy(path.join(import.meta.dirname, "../../fixtures", name));
+const workspace = reusedWorkspace();
+const fixture = (name: string) => workspace(path.join(FIXTURES, name));
 
 /** Checks a line of each function's harness or of its caveats, and that all of them compile. One parse and one compile serve them all. */
 async function checkHarnesses(root: string, name: string, expected: Record<string, RegExp>) {
@@ -119,6 +119,8 @@ describe("C", () => {
       queue_decode: /decoded = faultline_scratch/,
       notes_write: /notes_read\(self, text\).*notes_write\(self, stream\)/s,
       notes_save: /path = \(char \*\)"output".*notes_read/s,
+      reel_open_text: /if \(result\) reel_close\(result\)/,
+      reel_check: /^(?!.*reel_init).*reel_check\(options, text\)/s,
       select_input: /uint8_t ch = faultline_number/,
     });
   });
