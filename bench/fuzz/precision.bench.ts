@@ -1,5 +1,6 @@
 // Of the findings that this part and the last runs of the others confirmed in unchanged libraries, how many are real.
 // One that has no review counts against it.
+import path from "node:path";
 import { execa } from "execa";
 import { globSync } from "tinyglobby";
 import { UNDEFINED_CHECKS } from "../../src/fuzz/languages/c/engine/instrumentation";
@@ -37,6 +38,11 @@ async function judge(name: string, findings: RunRecord["findings"], scratch: str
     const tree = await treeOf(library);
     const flags = ["-g", `-fsanitize=address,${UNDEFINED_CHECKS.join(",")}`];
     const sources = globSync(library.sources, { cwd: tree });
+    if (library.flex) {
+      const lexer = path.join(scratch, "lexer.c");
+      await execa("flex", ["-o", lexer, ...library.flex], { cwd: tree });
+      sources.push(lexer);
+    }
     return buildLibrary({ tree, scratch, library: { ...library, sources }, flags });
   };
   const built = source && (await build(source));

@@ -14,6 +14,8 @@ export interface Review {
 export interface ReviewedPackage extends Pick<Library, "name" | "unpatched" | "sources" | "flags"> {
   /** The functions, each with its file, that the `precision` part fuzzes for longer than other parts do. */
   entries?: string[][];
+  /** Flex's arguments for a lexer that the package's own build generates. */
+  flex?: string[];
   reviews: Review[];
 }
 
@@ -101,6 +103,39 @@ export const REVIEWED: readonly ReviewedPackage[] = [
         reading:
           "It takes a string and no length. A byte order mark in the data makes it read pairs, and so past the NUL.",
         reproducer: "mxml/order-mark.c",
+      },
+    ],
+  },
+  {
+    name: "yajl",
+    sources: ["src/*.c", "!src/yajl_version.c"],
+    flags: ["-Isrc"],
+    reviews: [
+      {
+        kind: "signed-integer-overflow",
+        function: "yajl_parse_integer",
+        reading: "It is to report a number that is out of range. Its limit is seven too high, so it multiplies first.",
+        reproducer: "yajl-long-number.c",
+      },
+    ],
+  },
+  {
+    name: "libconfuse",
+    unpatched: true,
+    sources: ["src/confuse.c"],
+    flex: ["-Pcfg_yy", "src/lexer.l"],
+    flags: [
+      ...["-Isrc", "-D_GNU_SOURCE", '-DPACKAGE_VERSION=""', '-DPACKAGE_STRING=""'],
+      ..."UNISTD_H STRING_H STRINGS_H SYS_STAT_H FMEMOPEN REALLOCARRAY STRDUP STRNDUP STRCASECMP"
+        .split(" ")
+        .map((feature) => `-DHAVE_${feature}`),
+    ],
+    reviews: [
+      {
+        kind: "null-dereference",
+        function: "cfg_parse_internal",
+        reading: "CFGF_COMMENTS is a documented flag. An empty first comment has no text, which is passed to strdup.",
+        reproducer: "libconfuse-empty-comment.c",
       },
     ],
   },
