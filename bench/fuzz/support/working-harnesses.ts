@@ -121,7 +121,7 @@ export async function measureHarnesses(libraries: readonly Offering[]): Promise<
   const confirmed = results.reduce((sum, result) => sum + result.confirmed, 0);
   return [
     { ...share("Working harness", results), target: { atLeast: 90 } },
-    ...["C", "C++"].map((language) =>
+    ...[...new Set(results.map(({ library }) => library.language))].map((language) =>
       share(
         `The same, in ${language}`,
         results.filter(({ library }) => library.language === language),
