@@ -181,6 +181,11 @@ test.each([
   ],
   ["a function that an #if hides", `#ifdef EXTRA${parse("1")}#endif\n`, /An #if leaves parse out.*defines/],
   [
+    "a function whose data is in its ...",
+    "int parse(unsigned flags, const char *format, ...) {\n  return flags && format[0];\n}\n",
+    /No argument of parse can carry/,
+  ],
+  [
     "a stub in the way of every input",
     `void hardware(void);\nint parse(const char *text) {\n${afterHardware}  return 0;\n}\n`,
     /Inputs stop at hardware/,

@@ -60,7 +60,9 @@ export function planHarness(facts: Omit<Planner, "call">): Draft {
   if (chosen) call.values.set(flags, chosen);
   const feeding = chooseFeeding(draft, planner, call);
   const text = writeCall(draft, planner, call);
-  if (!draft.hasInput && draft.choices.length + draft.guessedNumbers.length === 0) {
+  // The data of a function with `...` is there, so varying its other numbers would show nothing.
+  const variesNumbers = !target.variadic && draft.choices.length + draft.guessedNumbers.length > 0;
+  if (!draft.hasInput && !variesNumbers) {
     throw new Obstacle(`No argument of ${target.name} can carry the fuzzer's input.`);
   }
   driveTarget(draft, planner, text, feeding);
