@@ -8,7 +8,7 @@ import type { Script } from "./script";
 /** For starting, and for loading a large project. */
 export const LOADING_MS = 120_000;
 /** Twice as long as in fuzzing, so that an input that is merely slow does not replay. */
-export const REPLAY_SECONDS = 10;
+const REPLAY_SECONDS = 10;
 const SILENCE_MS = 5000;
 
 /** A harness on disk, and the function that it is for. */

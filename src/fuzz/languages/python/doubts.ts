@@ -20,7 +20,7 @@ function isOfType({ kind }: Thrown): boolean {
 }
 
 /** What the function's own text says against the fault, whoever wrote the harness. */
-export function doubtOfContract(facts: Facts, thrown: Thrown): Doubt | undefined {
+function doubtOfContract(facts: Facts, thrown: Thrown): Doubt | undefined {
   const { kind, classes, message, stack } = thrown;
   const name = facts.function;
   const [demand] = facts.demands;

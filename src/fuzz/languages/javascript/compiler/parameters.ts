@@ -2,7 +2,7 @@
 import ts from "typescript";
 import type { Parameter, Shape } from "../facts";
 import { isOptionalParameter, isUntyped, shapeOf, type TypeReader } from "./types";
-import { isUsedAsPath, type Use, usesOf } from "./usage";
+import { isNamedAsPath, isUsedAsPath, type Use, usesOf } from "./usage";
 
 const TEXT: Shape = { is: "text" };
 const BYTES: Shape = { is: "bytes", as: "Buffer" };
@@ -75,6 +75,14 @@ function typeOf(
   return documented && !isUntyped(documented) ? documented : undefined;
 }
 
+/** Tells a path from other text, and the callback that ends a call from other callbacks. */
+function refined({ shape, evidence }: Found, name: string, own: ts.ParameterDeclaration | undefined): Found {
+  if (shape.is === "callback" && DONE.test(name)) return { shape: { ...shape, isDone: true }, evidence };
+  if (shape.is !== "text" || !own) return { shape, evidence };
+  if (isUsedAsPath(own)) return { shape: { is: "path" }, evidence: evidence === "guessed" ? "shown" : evidence };
+  return { shape: isNamedAsPath(own) ? { is: "path" } : shape, evidence };
+}
+
 function parameterOf(
   base: TypeReader,
   sources: Sources,
@@ -109,14 +117,7 @@ function parameterOf(
   const byType: Found | undefined = declared && { shape: declared, evidence: isVague ? "guessed" : "declared" };
   const found =
     (isVague && inferred?.evidence === "shown" ? inferred : byType) ?? inferred ?? byName(name, index === 0);
-  const isPath = found.shape.is === "text" && own !== undefined && isUsedAsPath(own);
-  const isDone = found.shape.is === "callback" && DONE.test(name);
-  const shape: Shape = isPath
-    ? { is: "path" }
-    : found.shape.is === "callback" && isDone
-      ? { ...found.shape, isDone }
-      : found.shape;
-  return { name, isOptional, ...found, shape };
+  return { name, isOptional, ...refined(found, name, own) };
 }
 
 /** The arguments under the first overload that takes text or bytes. */

@@ -46,7 +46,7 @@ export interface TypeReader {
   mentioned: Set<ts.Node>;
 }
 
-export function isMade(shape: Shape): boolean {
+function isMade(shape: Shape): boolean {
   const parts = (fields: Field[]) => fields.every((field) => field.isOptional || isMade(field.shape));
   if (shape.is === "record") return parts(shape.fields);
   if (shape.is === "instance") return parts(shape.parameters);

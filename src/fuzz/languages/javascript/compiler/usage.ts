@@ -196,12 +196,18 @@ export function usesOf(checker: ts.TypeChecker, parameter: ts.ParameterDeclarati
   return hasBody(parameter.parent) ? follow(parameter.name.text, parameter.parent) : [];
 }
 
+/** Whether a parameter has the name of a path, in a file that uses the file system. */
+export function isNamedAsPath(parameter: ts.ParameterDeclaration): boolean {
+  return (
+    /^(?:file|path|dir|folder)\w*$|(?:File|Path|Dir)(?:name)?$/.test(parameter.name.getText()) &&
+    /["'](?:node:)?(?:graceful-)?fs\b/.test(parameter.getSourceFile().text)
+  );
+}
+
 /** Whether a function hands its parameter to the file system. */
 export function isUsedAsPath(parameter: ts.ParameterDeclaration): boolean {
   const name = parameter.name.getText();
-  let isPath =
-    /^(?:file|path|dir|folder)\w*$|(?:File|Path|Dir)(?:name)?$/.test(name) &&
-    /["'](?:node:)?(?:graceful-)?fs\b/.test(parameter.getSourceFile().text);
+  let isPath = false;
   walk(parameter.parent, (node) => {
     const isFileCall =
       ts.isCallExpression(node) &&

@@ -144,7 +144,9 @@ def promises_of(target: Symbol, reach: Reach) -> list[dict[str, object]]:
             "within": each.definition.name,
         }
         for each in reach.functions
-        if (classes := documented_in(each.doc)) and not _is_private(each.node.name)
+        if each is not target
+        and not _is_private(each.node.name)
+        and (classes := documented_in(each.doc))
     ]
     return [promise for promise in found if promise["classes"]]
 
