@@ -36,6 +36,8 @@ const thrown = z.object({
   origin: z.enum(["throw", "assert", "operation"]),
   /** As the language prints it. */
   report: z.string(),
+  /** Of a timeout: the call computed for little of its time, and something may yet have woken it. */
+  isWaiting: z.boolean().optional(),
   /** What the language's own `Script` needs to know beside. */
   facts: z.record(z.string(), z.unknown()).optional(),
 });

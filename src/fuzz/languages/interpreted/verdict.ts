@@ -37,6 +37,12 @@ function judgeInHarness({ kind, message, origin, stack }: Thrown, isSlip: boolea
   return { is: "intended", reason: "The input was refused before it reached your code." };
 }
 
+function judgeHang({ isWaiting }: Thrown): Verdict {
+  if (!isWaiting) return { is: "bug", reason: "A short input keeps the function from returning." };
+  const causes = "for a timer, for a network, which the sandbox lacks, or for its turn on a busy machine";
+  return { is: "doubtful", reason: `The call spent most of its time waiting: ${causes}.` };
+}
+
 /** Whether an exception is a bug: one that the code does not document, does not throw on purpose, and owes to a slip. */
 export function judge(script: Judge, thrown: Thrown): Verdict {
   const { kind, classes, stack, origin } = thrown;
@@ -45,7 +51,7 @@ export function judge(script: Judge, thrown: Thrown): Verdict {
   const own = stack.filter(({ file }) => script.isUserCode(file));
   const isSlip = classes.some((name) => script.exceptions.slips.includes(name));
   if (own.length === 0) return judgeInHarness(thrown, isSlip);
-  if (kind === "timeout") return { is: "bug", reason: "A short input keeps the function from returning." };
+  if (kind === "timeout") return judgeHang(thrown);
 
   const promise = script.exceptions.promised(thrown);
   if (promise) return { is: "intended", reason: promise };

@@ -79,7 +79,7 @@ export const factsSchema = z.union([
     target: definition,
     /** The file's public functions that lead to the target, nearest first. */
     entries: z.array(definition),
-    /** The classes of error that each function of the file documents. */
+    /** The classes of error that each function of the file documents, and each that the target can reach in others. */
     documented: z.array(z.object({ function: z.string(), classes: z.array(z.string()) })),
     /** The declarations of the types that the target takes. */
     types: z.array(z.string()),

@@ -19,6 +19,8 @@ export interface Unit {
   mentions: string[];
   /** Its literals, in base64. */
   words: string[];
+  /** The classes of error that it documents. */
+  documented: string[];
 }
 
 /** A file that has loaded. Its counters start at `base`. */

@@ -88,10 +88,6 @@ export async function findDoubt(
   found: Reproduction,
   thrown: Thrown,
 ): Promise<Doubt | undefined> {
-  if (thrown.facts?.isWaiting)
-    return unconfirmed(
-      "The call spent most of its time waiting: for a network, which the sandbox lacks, or for a busy machine.",
-    );
   // The user's own harness says how the function is meant to be called.
   if (found.harness.origin === "user") return undefined;
   const variant = variantOf(facts, found.harness);

@@ -62,6 +62,9 @@ export async function exportFuzzer(
   };
   const values = { function: facts.function, harness, rules: JSON.stringify(rules, null, 4) };
   const searched = facts.roots.map((root) => `"$project"/${shellWords([workspace.relative(root)])}`);
+  // PyInstaller sees neither a package's data files nor the modules that it imports by a computed name.
+  const collected = shellWords(["--collect-all", facts.module.replace(/\..*/, "")]);
+  const pack = `compile_python_fuzzer "$fuzzers/${name}.py" ${collected}`;
   return {
     files: {
       ...Object.fromEntries(SUPPORT.map((file) => [file, fillTemplate(templatePath(file))])),
@@ -69,7 +72,7 @@ export async function exportFuzzer(
       [`${name}.py`]: fillTemplate(templatePath("exported-fuzzer.txt"), values),
     },
     setUp: await installCommands(project),
-    commands: [`PYTHONPATH=${['"$fuzzers"', ...searched].join(":")} compile_python_fuzzer "$fuzzers/${name}.py"`],
+    commands: [`PYTHONPATH=${['"$fuzzers"', ...searched].join(":")} ${pack}`],
     seeds: await inputsIn(fuzzer.seeds),
     dictionary: fuzzer.dictionary ? await readFile(fuzzer.dictionary, "utf8") : "",
     options: {},

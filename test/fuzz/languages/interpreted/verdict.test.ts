@@ -38,6 +38,7 @@ test.each([
   ["an exit", thrown("exit", "uh"), "intended"],
   ["a deeper assertion", thrown("AssertionError", "uuh", "assert"), "doubtful"],
   ["a slip deep in a library", thrown("IndexError", "llluh"), "doubtful"],
+  ["a call that only waits", { ...thrown("timeout", "luh"), isWaiting: true }, "doubtful"],
   ["a huge allocation", thrown("out-of-memory", "uh"), "doubtful"],
   ["the harness's own check", thrown("AssertionError", "h", "assert"), "doubtful"],
   ["a wrong call", thrown("TypeError", "h"), "harness"],

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -68,13 +68,17 @@ export function parse(text: string): string {
 test("nothing that the code throws on purpose, documents or gets from a library is a finding", async () => {
   const root = tempFolder({
     "node_modules/strict/index.js": "module.exports = () => { throw TypeError('refused') }",
+    "reader.cjs": `/** Its methods throw a RangeError past the end. */
+module.exports = class Reader { static word(data) { return data.readUInt32BE(1) } };`,
     "decode.cjs": `const strict = require("strict");
+const Reader = require("./reader.cjs");
 class Malformed extends TypeError {}
 const fail = (message, error = new TypeError(message)) => (Error.captureStackTrace(error, module.exports), error);
 /** @throws {RangeError} if the data is cut short */
+const long = (data) => data.readBigInt64BE(1);
 module.exports = (data) => {
   console.log("reading", data.length);
-  switch (data[0] % 9) {
+  switch (data[0] % 10) {
     case 0: throw new Malformed();
     case 1: throw fail("made elsewhere, with its frames cut");
     case 2: throw "a string";
@@ -83,7 +87,8 @@ module.exports = (data) => {
     case 5: return new URL(data.toString("latin1"));
     case 6: return Promise.reject(new ReferenceError("rejected"));
     case 7: return process.exit(1);
-    default: return data.readUInt32BE(1);
+    case 8: return Reader.word(data);
+    default: return long(data);
   }
 };`,
   });
@@ -147,21 +152,51 @@ module.exports.fuzz = (data) => list.parse(new FuzzedDataProvider(data).consumeR
   expect(await reproduce(root, findings.at(-1))).toBe(1);
 });
 
-test("a hang is placed in its loop or its regular expression, and a timer's error in its callback", async () => {
+test("a hang is placed in its loop or its regular expression, is told from a wait, and a timer's error in its callback", async () => {
   const root = tempFolder({
     "slow.mts": `const step = (at: number): number => at % 7;
 export function scan(text: string): unknown {
   if (text === "timer") return setTimeout(() => text.match(/x/)![0]);
+  if (text === "forget") return new Promise(() => undefined);
+  if (text === "sleep") return new Promise((resolve) => setTimeout(resolve, 60_000));
   if (text !== "loop") return /^(a+)+$/.test(text);
   for (let at = 0; at < 9; at++) at = step(at);
 }`,
   });
   const script = await openScript(testRun(root, INSTALLING), path.join(root, "slow.mts"), "scan");
-  const inputs = ["loop", `${"a".repeat(60)}!`, "timer"].map((text) => Buffer.from(text));
+  const inputs = ["loop", `${"a".repeat(60)}!`, "forget", "sleep", "timer"].map((text) => Buffer.from(text));
   const { thrown } = await runInputs(await placeHarness(script, await script.prototype()), inputs, { seconds: 0.5 });
   expect(thrown.map((each) => `${each?.kind} ${each?.stack[0]?.function}:${each?.stack[0]?.line}`)).toEqual([
-    "timeout scan:5",
-    "timeout scan:4",
+    "timeout scan:7",
+    "timeout scan:6",
+    "timeout scan:2",
+    "timeout scan:2",
     "TypeError scan:3",
   ]);
+  expect(thrown.slice(2, 4).map((each) => each?.isWaiting)).toEqual([false, true]);
+});
+
+test("a monorepo that was never built loads from its sources, by import and by require", async () => {
+  const root = tempFolder({
+    "words/package.json": '{ "name": "words", "exports": "./dist/esm/index.mjs" }',
+    "words/src/index.ts": "export const words = (text: string) => text.split(' ');",
+    "old/package.json": '{ "name": "old", "main": "lib/old.js" }',
+    "old/src/old.ts": "export const second = (list: string[]) => list[1].length;",
+    "app/package.json": '{ "type": "module", "imports": { "#*": "./src/*.js" } }',
+    "app/src/pick.cts": 'export { second } from "old";',
+    "app/src/split.ts": 'export { words } from "words";',
+    "app/src/main.ts": `import { words } from "#split";
+import pick from "./pick.cjs";
+export const measure = (text: string) => pick.second(words(text));`,
+  });
+  mkdirSync(path.join(root, "node_modules"));
+  for (const name of ["words", "old"]) symlinkSync(`../${name}`, path.join(root, "node_modules", name));
+  const script = await openScript(testRun(root, INSTALLING), path.join(root, "app/src/main.ts"), "measure");
+  const outcomes = await runInputs(await placeHarness(script, await script.prototype()), [Buffer.from("a")]);
+  expect(outcomes.failure).toBeUndefined();
+  expect(outcomes.thrown[0]?.stack[0]).toEqual({
+    file: path.join(root, "old/src/old.ts"),
+    line: 1,
+    function: "second",
+  });
 });

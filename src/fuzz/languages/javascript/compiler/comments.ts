@@ -26,6 +26,12 @@ export function documentedErrors(comment: string): string[] {
     );
 }
 
+/** The classes of error that a function's comment names, or that of its class. */
+export function errorsDocumentedFor(node: ts.Node): string[] {
+  const described = [node, ts.findAncestor(node, ts.isClassLike) ?? []].flat();
+  return described.flatMap((each) => documentedErrors(commentsOf(each)));
+}
+
 /** Whether a comment says that a function is not for callers outside its package. */
 export function isMarkedPrivate(comment: string): boolean {
   return /@(?:private|internal|protected|api private|access private)\b/.test(comment);

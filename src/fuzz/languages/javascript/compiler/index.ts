@@ -3,7 +3,7 @@ import path from "node:path";
 import ts from "typescript";
 import type { Survey } from "../driver/survey";
 import type { Access, Definition, Facts, ReadJob, Settings } from "../facts";
-import { commentsOf, documentedErrors } from "./comments";
+import { commentsOf, errorsDocumentedFor } from "./comments";
 import { findExamples } from "./examples";
 import { callersOf, type Declared, functionsIn, matching, namesOf } from "./functions";
 import { type FunctionNode, keyOf, lineOf } from "./names";
@@ -197,7 +197,7 @@ export function readFacts(
       isOpen && isCallable(declared)
         ? signaturesOf(reading, declared).flatMap(({ declaration }) => declaration ?? [])
         : [];
-    const classes = [declared.node, ...described].flatMap((node) => documentedErrors(commentsOf(node)));
+    const classes = [declared.node, ...described].flatMap(errorsDocumentedFor);
     return { function: declared.name, classes: [...new Set(classes)] };
   });
   return {

@@ -4,6 +4,7 @@
  */
 import ts from "typescript";
 import { BASE, COMPARE, COUNTS, type Unit } from "../units";
+import { errorsDocumentedFor } from "./comments";
 import { type FunctionNode, hasBody, keyOf, lineOf, nameOf } from "./names";
 import { wordsOf } from "./words";
 
@@ -69,6 +70,7 @@ export function instrument(file: string, source: string): Instrumented {
       branches: [],
       mentions: [],
       words: [],
+      documented: name === undefined ? [] : errorsDocumentedFor(node),
     };
     units.push(unit);
     return unit;

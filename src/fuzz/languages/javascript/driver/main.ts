@@ -24,7 +24,13 @@ async function read(given: Settings, job: ReadJob): Promise<Reading> {
     runtime.files,
     units.filter(({ start }) => start === facts.target.start),
   );
-  return { ...facts, compilerOptions, words: [...new Set([...reached].flatMap(({ words }) => words))] };
+  const elsewhere = [...reached].filter((unit) => unit.documented.length > 0 && !units.includes(unit));
+  return {
+    ...facts,
+    compilerOptions,
+    documented: [...facts.documented, ...elsewhere.map((unit) => ({ function: unit.name, classes: unit.documented }))],
+    words: [...new Set([...reached].flatMap(({ words }) => words))],
+  };
 }
 
 async function drive(settings: Settings, job: Job): Promise<void> {

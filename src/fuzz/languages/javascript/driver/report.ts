@@ -60,17 +60,21 @@ function messageOf(error: unknown): string {
   return typeof text === "string" ? text.slice(0, LONGEST_MESSAGE) : "";
 }
 
+/** Stands for the target where a stack does not show it. */
+export function targetFrame({ files, settings: { file, start } }: Runtime): Thrown["stack"] {
+  const target = files.findLast((each) => each.file === file)?.units.findLast((unit) => unit.start === start);
+  return target ? [{ file, line: target.line, function: target.name }] : [];
+}
+
 /**
  * A thrown string has no stack, and some libraries cut their own frames out of an error's. Unless the harness's line is a
  * check of its own, the target threw it.
  */
 function withThrower(runtime: Runtime, stack: Thrown["stack"]): Thrown["stack"] {
   const [top] = stack;
-  const { file, start } = runtime.settings;
-  const target = runtime.files.findLast((each) => each.file === file)?.units.findLast((unit) => unit.start === start);
-  if (!target || stack.length > 1 || (top && top.file !== runtime.harness)) return stack;
+  if (stack.length > 1 || (top && top.file !== runtime.harness)) return stack;
   const isCheck = top && CHECK.test(readFileSync(top.file, "utf8").split("\n")[top.line - 1] ?? "");
-  return isCheck ? stack : [{ file, line: target.line, function: target.name }, ...stack];
+  return isCheck ? stack : [...targetFrame(runtime), ...stack];
 }
 
 export function describe(runtime: Runtime, error: unknown): Thrown {

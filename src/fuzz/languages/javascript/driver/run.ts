@@ -6,7 +6,7 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import type { Thrown } from "../../interpreted/protocol";
 import { reachableUnits, type Unit } from "../units";
-import { describe, framesOf, reportOf, send } from "./report";
+import { describe, framesOf, reportOf, send, targetFrame } from "./report";
 import { exit, type Fuzz, type Runtime } from "./runtime";
 
 const MOST_BYTES = 1536 * 1024 * 1024;
@@ -14,6 +14,8 @@ const HANDLER = "__faultlineInterrupt";
 const SAMPLES = 12;
 /** For an error that a timer throws after the call has returned. */
 const AFTERMATH_MS = 20;
+/** A call that computed for less of its time than this is not shown to be stuck in a loop. */
+const WAITING_SHARE = 0.2;
 
 type Stack = Thrown["stack"];
 
@@ -31,10 +33,23 @@ function commonStack(samples: readonly Stack[]): Stack {
   return common.length > 0 ? common : (samples[0] ?? []);
 }
 
+function usage() {
+  const { user, system } = process.cpuUsage();
+  return { at: Date.now(), computedMs: (user + system) / 1000, pending: process.getActiveResourcesInfo().length };
+}
+
+/** An idle call that has started no timer, request or process waits for a promise that nothing will settle. */
+function isWaitingSince(before: ReturnType<typeof usage>, isIdle: boolean): boolean {
+  const now = usage();
+  if (now.computedMs - before.computedMs >= (now.at - before.at) * WAITING_SHARE) return false;
+  return !isIdle || now.pending > before.pending;
+}
+
 /** Returns the function that sets the time by which the current input must end; zero for none. */
 async function startWatchdog(runtime: Runtime, onStopped: () => void): Promise<(due: number) => void> {
   const deadline = new BigInt64Array(new SharedArrayBuffer(8));
   let samples: Stack[] = [];
+  let before = usage();
   const interrupt = (kind: string): void => {
     if (Atomics.load(deadline, 0) === 0n) return;
     const limit = Error.stackTraceLimit;
@@ -42,10 +57,13 @@ async function startWatchdog(runtime: Runtime, onStopped: () => void): Promise<(
     samples.push(framesOf(runtime, runtime.sitesOf(new Error(), { isQuiet: true })));
     Error.stackTraceLimit = limit;
     if (kind === "timeout" && samples.length < SAMPLES) return;
-    const stack = commonStack(samples);
+    const sampled = commonStack(samples);
+    const isIdle = sampled.length === 0;
+    const stack = isIdle ? targetFrame(runtime) : sampled;
+    const isWaiting = isWaitingSince(before, isIdle);
     const message = kind === "timeout" ? "The call did not return" : "The call took too much memory";
     const report = reportOf(runtime, message, stack);
-    send({ event: "ran", thrown: { kind, classes: [], message, stack, origin: "operation", report } });
+    send({ event: "ran", thrown: { kind, classes: [], message, stack, origin: "operation", report, isWaiting } });
     onStopped();
     exit(0);
   };
@@ -55,6 +73,7 @@ async function startWatchdog(runtime: Runtime, onStopped: () => void): Promise<(
   return (due) => {
     Atomics.store(deadline, 0, BigInt(Math.round(due)));
     samples = [];
+    before = usage();
   };
 }
 

@@ -23,7 +23,7 @@ export async function resolve(specifier, context, next) {
   try {
     return await next(specifier, context);
   } catch (error) {
-    const file = fallback?.();
+    const file = fallback?.(error);
     if (file) return found(file);
     throw error;
   }

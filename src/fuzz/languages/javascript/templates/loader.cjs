@@ -73,7 +73,7 @@ function createLoader(given, prepare = compile) {
     try {
       return first ?? resolveNatively.call(Module, request, parent, ...rest);
     } catch (error) {
-      const file = fallback?.();
+      const file = fallback?.(error);
       if (file) return file;
       throw error;
     }

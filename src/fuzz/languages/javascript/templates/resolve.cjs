@@ -1,5 +1,5 @@
 // Finds what an import means to TypeScript and to bundlers, where Node alone would not.
-const { statSync } = require("node:fs");
+const { realpathSync, statSync } = require("node:fs");
 const path = require("node:path");
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
@@ -29,7 +29,18 @@ function aliasesOf(specifier, { paths = {}, baseUrl, pathsBasePath }) {
   });
 }
 
-/** The file to take before Node is asked, and the one to take if Node finds none. */
+/** A package.json may point at what a build would make: `imports` does, and so do the packages of a monorepo. */
+function sourceOfUnbuilt(error) {
+  const missing = /^Cannot find (?:module|package) '(\/.*?)'(?:$|[\s.])/.exec(error?.message)?.[1];
+  if (!missing) return undefined;
+  const places = [missing, missing.replace(/^(.*)\/(?:dist|build|lib|out)\/(?:(?:esm?|[cm]js)\/)?/, "$1/src/")];
+  const sources = places.flatMap(
+    (place) => sourceFor(place.replace(/\.[cm]js$/, ""), true) ?? sourceFor(place, true) ?? [],
+  );
+  return sources.map((file) => realpathSync(file)).find((file) => !file.includes("/node_modules/"));
+}
+
+/** The file to take before Node is asked, and the one to take after Node's error. */
 function resolveSource(specifier, parent, settings) {
   if (specifier === "./faultline.cjs" && parent.includes(settings.harnessStem)) return { first: settings.support };
   // Its own entry would load the engine a second time.
@@ -47,7 +58,7 @@ function resolveSource(specifier, parent, settings) {
   const aliased = aliasesOf(specifier, settings.compilerOptions).map((place) => sourceFor(place, true));
   return {
     first: aliased.find((file) => file && !file.endsWith(".d.ts")),
-    fallback: () => baseUrl && sourceFor(path.resolve(baseUrl, specifier), true),
+    fallback: (error) => (baseUrl && sourceFor(path.resolve(baseUrl, specifier), true)) || sourceOfUnbuilt(error),
   };
 }
 

@@ -43,9 +43,9 @@ def _outcome(entry: Entry, data: bytes, seconds: float) -> dict[str, Any] | None
     is_running = False
     signal.setitimer(signal.ITIMER_REAL, 0)
     if stacks:
-        facts = {"isWaiting": time.process_time() - started < seconds * WAITING_SHARE}
+        is_waiting = time.process_time() - started < seconds * WAITING_SHARE
         message = f"Still running after {seconds:g} seconds"
-        return {**thrown("timeout", message, stacks[0]), "facts": facts}
+        return {**thrown("timeout", message, stacks[0]), "isWaiting": is_waiting}
     return None if failure is None else describe(failure)
 
 
