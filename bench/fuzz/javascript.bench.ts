@@ -1,7 +1,8 @@
 /**
  * The functions were chosen by this rule, before any run. Take npm's packages whose name or summary has the word parse,
  * parser or parsing, by monthly downloads. Leave out those that parse a command line, plug-ins, middleware, native code,
- * and any that exports no function to parse text. Keep the first 24, and the next 3 that ship their TypeScript sources.
+ * and any that exports no function to parse text. Keep the first 24, the next 3 that ship their TypeScript sources, and
+ * the next 9 of any kind.
  * From each take the main parsing function, where it is defined: in TypeScript if there is that, else in what `import` gets.
  */
 import { npmInstallation } from "../../test/support/third-party";
@@ -36,6 +37,15 @@ const FUNCTIONS = [
   ["htmlparser2@12.0.0", "src/index.ts", "parseDocument"],
   ["css-what@8.0.0", "src/parse.ts", "parse"],
   ["nth-check@3.0.1", "src/parse.ts", "parse"],
+  ["@eslint-community/regexpp@4.12.3", "index.mjs", "parseRegExpLiteral"],
+  ["postcss-value-parser@4.2.0", "lib/parse.js", "default"],
+  ["fast-xml-parser@5.12.1", "src/xmlparser/XMLParser.js", "XMLParser.parse"],
+  ["content-type@3.1.1", "dist/index.js", "parse"],
+  ["css-tree@3.2.1", "lib/parser/create.js", "parse"],
+  ["sax@1.6.1", "lib/sax.js", "write"],
+  ["strnum@2.5.1", "strnum.js", "toNumber"],
+  ["cssom@0.5.0", "lib/parse.js", "parse"],
+  ["saxes@6.0.0", "saxes.js", "SaxesParser.write"],
 ] as const;
 
 const functions = FUNCTIONS.map(([versioned, file, name]): RealFunction => {

@@ -12,7 +12,7 @@ import { shellWords } from "../../../src/process/toolchain/shell-words";
 import { faultline } from "../../support/cli";
 import { tempCopy, tempFolder } from "../../support/temp-workspace";
 import { testRun } from "../../support/test-run";
-import { debianSource } from "../../support/third-party";
+import { debianSource, pypiProject } from "../../support/third-party";
 import { buildUnderContract, filesUnder } from "./contract";
 
 /** Leaves the harness that a fuzz run would, without the fuzzing. */
@@ -120,32 +120,47 @@ int parse(const char *data, size_t size) { return size < 4 ? 0 : tag_of(data, si
   expect((await runExport(testRun(root), { only: ["tag_of"] })).fuzzers).toMatchObject([{ name: "tag_of_fuzzer" }]);
 });
 
-const RECORDS = `def parse_record(text: str) -> str:
+const RECORDS = `import importlib, pkgutil
+
+PREFIX = pkgutil.get_data("records", "prefix.txt").decode()
+fields = importlib.import_module("records." + "fields")
+
+def parse_record(text: str) -> str:
     """Raises KeyError for a name that is not known."""
     if text.startswith("?"):
         return {"known": ""}[text]
-    if not text.startswith("rec:"):
+    if not text.startswith(PREFIX):
         raise TypeError("not a record")
-    return text.split("=")[1]
+    return fields.value(text)
 `;
 
-test("an exported Python fuzzer goes past the exceptions that are meant, and stops on a slip", async () => {
-  const root = tempFolder({ "my src/records/__init__.py": "", "my src/records/parse.py": RECORDS });
+test("an exported Python fuzzer, once packed, goes past the exceptions that are meant and stops on a slip", async () => {
+  const root = tempFolder({
+    "my src/records/__init__.py": "",
+    "my src/records/parse.py": RECORDS,
+    "my src/records/fields.py": 'def value(text): return text.split("=")[1]',
+    "my src/records/prefix.txt": "r",
+  });
   await writeHarness(root, "my src/records/parse.py", "parse_record");
   expect(await runExport(testRun(root), {})).toMatchObject({ language: "python", leftOut: [] });
 
-  // The image's script packs the fuzzer with PyInstaller. This one leaves it where it is.
-  const { executable, atheris } = toolchainOrThrow(await searchPython(thisMachine(), { root }), thisMachine());
+  // Like the image's script, this packs the fuzzer with PyInstaller, to which it passes its other arguments.
+  const { atheris } = toolchainOrThrow(await searchPython(thisMachine(), { root }), thisMachine());
+  const python = path.join(await pypiProject("pyinstaller", "6.22.3"), ".venv/bin/python");
   const programs = tempFolder({
     compile_python_fuzzer: `#!/bin/bash
-fuzzer=$OUT/$(basename "$1" .py)
-printf '#!/bin/bash\\nPYTHONPATH=%q exec %q %q "$@"\\n' "$PYTHONPATH":${shellWords([atheris, executable])} "$1" > "$fuzzer"
-chmod +x "$fuzzer"
+export PYINSTALLER_CONFIG_DIR=$WORK PYTHONPATH=$PYTHONPATH:${shellWords([atheris])}
+exec ${shellWords([python])} -m PyInstaller --onefile --distpath "$OUT" --workpath "$WORK" --specpath "$WORK" "$@"
 `,
   });
   chmodSync(path.join(programs, "compile_python_fuzzer"), 0o755);
   const { run } = await buildUnderContract(root, ".clusterfuzzlite", programs);
   const corpus = tempFolder({ documented: "?", raised: "x" });
-  const { stdout } = await run("parse_record_fuzzer", "-dict=parse_record_fuzzer.dict", "-max_total_time=120", corpus);
-  expect(stdout).toMatch(/Uncaught Python exception.*\nIndexError/);
+  const { stdout, stderr } = await run(
+    "parse_record_fuzzer",
+    "-dict=parse_record_fuzzer.dict",
+    "-runs=1000000",
+    corpus,
+  );
+  expect(stdout, stderr).toMatch(/Uncaught Python exception.*\nIndexError/);
 });

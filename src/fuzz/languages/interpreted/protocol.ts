@@ -16,8 +16,11 @@ export type Task =
   | { mode: "fuzz"; flags: string[]; milliseconds: number }
   /** Runs each file, giving it `seconds`, and sends `ran` for each. */
   | { mode: "run"; inputs: string[]; seconds: number }
-  /** Runs each file likewise, then sends `function` for each that the target can reach, and `covered`. */
-  | { mode: "cover"; inputs: string[]; seconds: number };
+  /**
+   * Runs each file likewise, but starts none after `milliseconds`. Then it sends `function` for each that the target can
+   * reach, and `covered`.
+   */
+  | { mode: "cover"; inputs: string[]; seconds: number; milliseconds: number };
 
 /** `harness` is a copy, with the support files beside it. */
 export type Job = Task & { harness: string };

@@ -11,23 +11,26 @@ import type { Thrown } from "./protocol";
 import { toCrash } from "./verdict";
 
 const SECONDS_PER_MEASURED_INPUT = 2;
+const LEAST_MEASURING_SECONDS = 10;
 const LONGEST_UNIT = 8;
 const MOST_UNITS = 60;
 const NESTING_MS = 2000;
+const PARTLY_MEASURED = "Some inputs are too slow to be measured, so the coverage may be higher than it says.";
 const BRACKETS = ["[", "(", "{", "<a>", '{"a":', "a=[", "a={a=", "> ", "- "].map((unit) => Buffer.from(unit));
 
 async function filesIn(folder: string): Promise<string[]> {
   return (await readdir(folder)).map((name) => path.join(folder, name));
 }
 
-/** Runs inputs for their coverage. `thrown` is what each ended in. */
-async function measure(fuzzer: Fuzzer, inputs: string[]) {
+/** Runs inputs for their coverage, for about as long as the round took. `thrown` is what each ended in. */
+async function measure(fuzzer: Fuzzer, inputs: string[], seconds: number) {
   const { workspace } = fuzzer.script.run;
   const functions: CountedFunction[] = [];
   const thrown: (Thrown | undefined)[] = [];
   let targetRuns: number | undefined;
-  await drive(fuzzer, () => ({ mode: "cover", inputs, seconds: SECONDS_PER_MEASURED_INPUT }), {
-    timeoutMs: 2 * LOADING_MS,
+  const milliseconds = Math.max(LEAST_MEASURING_SECONDS, seconds) * 1000;
+  await drive(fuzzer, () => ({ mode: "cover", inputs, seconds: SECONDS_PER_MEASURED_INPUT, milliseconds }), {
+    timeoutMs: milliseconds + LOADING_MS,
     onEvent(event) {
       if (event.event === "ran") thrown.push(event.thrown);
       if (event.event === "function") functions.push({ ...event, file: workspace.relative(event.file) });
@@ -102,11 +105,12 @@ export async function fuzzRound(fuzzer: Fuzzer, options: FuzzOptions): Promise<F
     if (useful.size > 0) await keepUsefulSeeds(fuzzer, options.corpus, useful, hasTriedSeeds);
     const stored = await filesIn(options.corpus);
     const inputs = useful.size > 0 && stored.length > 0 ? stored : [...stored, ...(await filesIn(fuzzer.seeds))];
-    const { thrown, coverage } = await measure(fuzzer, ["/dev/null", ...inputs]);
+    const { thrown, coverage } = await measure(fuzzer, ["/dev/null", ...inputs], options.seconds);
     const crash = ran.crash ?? (await tryNesting(fuzzer, options));
     // Much code answers the empty input before it does anything.
     const failure = crash ? undefined : refusalOfAll(fuzzer, thrown.slice(1));
     const notes = setUpNotes(fuzzer, thrown);
+    if (coverage && thrown.length <= inputs.length) notes.push(PARTLY_MEASURED);
     return { ...ran, ...(crash && { crash }), ...(failure && { failure }), ...(coverage && { coverage }), notes };
   } finally {
     await rm(features, { recursive: true, force: true });

@@ -3,8 +3,10 @@ import path from "node:path";
 import { loadPrompt } from "../../../agent/prompts";
 import { shellWords } from "../../../process/toolchain/shell-words";
 import { UserError } from "../../../protocol/errors";
+import type { RunContext } from "../../../run/context";
 import { writeAtomic } from "../../../workspace/stored-files";
 import { isInside } from "../../../workspace/workspace";
+import type { FuzzerOrder } from "../../export/exported-fuzzer";
 import { fillTemplate } from "../common/template";
 import type { Script } from "../interpreted/script";
 import { subjectOf } from "../interpreted/subject";
@@ -128,14 +130,20 @@ function scriptOf(project: Project, facts: Facts): Script {
   return script;
 }
 
+/** `file` is absolute. Throws a UserError if it has no such function. */
+export async function openScript(run: RunContext, file: string, wanted: string | undefined, harnessFolder?: string) {
+  const project = await openProject(run, file, harnessFolder);
+  const facts = await readFunction(project, file, wanted);
+  const script = scriptOf(project, facts);
+  return Object.assign(script, { export: (order: FuzzerOrder) => exportFuzzer(project, script, facts, order) });
+}
+
 /** Python, under Atheris and the project's own interpreter. */
 export const python: Language = {
   name: "Python",
   extensions: [".py"],
-  async open(run, file, wanted, harnessFolder) {
-    const project = await openProject(run, file, harnessFolder);
-    const facts = await readFunction(project, file, wanted);
-    const script = scriptOf(project, facts);
-    return { ...subjectOf(script), export: (order) => exportFuzzer(project, script, facts, order) };
+  async open(...request) {
+    const script = await openScript(...request);
+    return { ...subjectOf(script), export: script.export };
   },
 };

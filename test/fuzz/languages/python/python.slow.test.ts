@@ -1,8 +1,10 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { python } from "../../../../src/fuzz/languages/python";
+import { search } from "../../../../src/fuzz/languages/interpreted/attempts";
+import { prepareFuzzer } from "../../../../src/fuzz/languages/interpreted/fuzzer";
+import { openScript } from "../../../../src/fuzz/languages/python";
 import { replayFuzzFinding } from "../../../../src/fuzz/replay";
 import type { FuzzRequest } from "../../../../src/protocol/fuzz";
 import { readFinding } from "../../../../src/run/findings";
@@ -41,7 +43,7 @@ def parse(text: str):
 `;
   const root = tempFolder({
     "src/shop/config.py": source,
-    "src/shop/__init__.py": "",
+    "src/shop/__init__.py": 'try: open(__path__[0] + "/escaped", "w")\nexcept OSError: pass',
     "src/shop/errors.py": "class Refused(KeyError): pass",
   });
   await execa("python3", ["-m", "venv", "--without-pip", path.join(root, ".venv")]);
@@ -60,7 +62,7 @@ def parse(text: str):
   const saved = await readFinding(run.workspace, findings[0]?.dir ?? "");
   expect(readFileSync(path.join(saved.folder, "input"), "utf8")).toBe("@");
   expect(readdirSync(packages)).toEqual(["helper.py"]);
-  expect(existsSync(path.join(root, "src/shop/__pycache__"))).toBe(false);
+  expect(readdirSync(path.join(root, "src/shop")).sort()).toEqual(["__init__.py", "config.py", "errors.py"]);
 
   const verdicts = async () => [
     (await replayFuzzFinding(run, saved)).status,
@@ -165,8 +167,9 @@ test("stops a hang, even in code that catches what is thrown at it", async () =>
     "a.py":
       "def f(s: str):\n    while s:\n        try:\n            s.count('a' * 99999)\n        except Exception:\n            pass\n",
   });
-  const subject = await python.open(testRun(root, { host }), path.join(root, "a.py"), "f");
-  const options = { corpus: path.join(root, ".faultline/corpus"), seconds: 1, jobs: 1, seed: 1, known: [] };
-  const { crash } = await subject.fuzz(await subject.prototype(), options);
+  const script = await openScript(testRun(root, { host }), path.join(root, "a.py"), "f");
+  const fuzzer = { ...(await prepareFuzzer(script, await script.prototype())), isImpatient: true };
+  const corpus = path.join(root, ".faultline/corpus");
+  const { crash } = await search(fuzzer, { corpus, seconds: UNTIL_FOUND, jobs: 1, seed: 1, isWanted: () => true });
   expect(crash).toMatchObject({ kind: "timeout", site: { file: "a.py", function: "f" } });
 });

@@ -46,7 +46,7 @@ async function drive(settings: Settings, job: Job): Promise<void> {
   Error.stackTraceLimit = FRAMES;
   runtime.counts.fill(0);
   if (job.mode !== "fuzz") {
-    await runEach(runtime, fuzz, job.inputs, job.seconds, () => job.mode === "cover" && sendCoverage(runtime));
+    await runEach(runtime, fuzz, job, () => job.mode === "cover" && sendCoverage(runtime));
   } else if (engine) await fuzzWith(runtime, engine, fuzz, job.flags, job.milliseconds);
 }
 

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import type { Thrown } from "../../interpreted/protocol";
+import type { Task, Thrown } from "../../interpreted/protocol";
 import { reachableUnits, type Unit } from "../units";
 import { describe, framesOf, reportOf, send, targetFrame } from "./report";
 import { exit, type Fuzz, type Runtime } from "./runtime";
@@ -78,7 +78,8 @@ async function startWatchdog(runtime: Runtime, onStopped: () => void): Promise<(
 }
 
 /** Sends `ran` for each input, then calls `onEnd`. A hang ends the process, and the inputs after it are not run. */
-export async function runEach(runtime: Runtime, fuzz: Fuzz, inputs: string[], seconds: number, onEnd: () => void) {
+export async function runEach(runtime: Runtime, fuzz: Fuzz, task: Exclude<Task, { mode: "fuzz" }>, onEnd: () => void) {
+  const { inputs, seconds } = task;
   if (inputs.length === 0) return;
   const setDeadline = await startWatchdog(runtime, onEnd);
   let thrown: Thrown | undefined;
@@ -90,7 +91,9 @@ export async function runEach(runtime: Runtime, fuzz: Fuzz, inputs: string[], se
     note(error);
     abandon();
   });
+  const last = task.mode === "cover" ? Date.now() + task.milliseconds : Number.POSITIVE_INFINITY;
   for (const file of inputs) {
+    if (Date.now() > last) break;
     const data = readFileSync(file);
     thrown = undefined;
     setDeadline(Date.now() + seconds * 1000);

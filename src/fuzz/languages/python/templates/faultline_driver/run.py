@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import signal
 import time
 import traceback
@@ -50,6 +51,9 @@ def _outcome(entry: Entry, data: bytes, seconds: float) -> dict[str, Any] | None
 
 
 def run_files(job: dict[str, Any], entry: Entry) -> None:
+    deadline = time.monotonic() + job.get("milliseconds", math.inf) / 1000
     for file in job["inputs"]:
+        if time.monotonic() > deadline:
+            return
         outcome = _outcome(entry, Path(file).read_bytes(), job["seconds"])
         send("ran", **({"thrown": outcome} if outcome else {}))

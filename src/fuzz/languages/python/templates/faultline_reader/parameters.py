@@ -14,6 +14,7 @@ from .shapes import (
     BINARY_FILE,
     BYTES,
     CARRIERS,
+    CARRIERS_AND_PATHS,
     INT,
     LINES,
     MAPPING,
@@ -138,6 +139,12 @@ def _infer(
     return [TEXT], "guessed"
 
 
+def _plainness(shape: Shape) -> tuple[bool, ...]:
+    """Of a union, the plainest carrier reaches the most. A file of no stated kind is a guess."""
+    kind = shape.kind
+    return (kind not in CARRIERS, kind not in CARRIERS_AND_PATHS, shape != FILE, shape == NONE)
+
+
 def _refine(
     function: Symbol, name: str, shapes: list[Shape], basis: Basis
 ) -> tuple[list[Shape], Basis]:
@@ -148,19 +155,19 @@ def _refine(
         is_opened = PATH in used[:1] or (PATH in used and bool(PATH_NAME.search(name)))
         if is_opened or has_path or re.search(r"file_?(name|path)$|^fname$", name):
             shapes = [PATH if shape == TEXT else shape for shape in shapes]
+    if basis == "declared":
+        shapes = sorted(shapes, key=_plainness)
     if FILE in shapes:
         nodes = list(ast.walk(function.node))
         is_binary = "byte" in _documented(name, function.doc)[1] or any(
             isinstance(getattr(node, "value", None), bytes)
+            or getattr(node, "value", None) == "rb"
             or last_name(node) in ("unpack", "from_bytes", "decode")
             for node in nodes
         )
         files = [BINARY_FILE, TEXT_FILE] if is_binary else [TEXT_FILE, BINARY_FILE]
         basis = "inferred" if shapes[0] == FILE and basis == "declared" else basis
         shapes = [each for shape in shapes for each in (files if shape == FILE else [shape])]
-    if basis == "declared":
-        # Of a union, the plainest carrier reaches the most.
-        shapes = sorted(shapes, key=lambda shape: (shape.kind not in CARRIERS, shape == NONE))
     return list(dict.fromkeys(shapes)), basis
 
 
