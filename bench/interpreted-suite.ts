@@ -42,6 +42,13 @@ export interface Review {
   reading: string;
 }
 
+/** The reading of a parser that recurses as deeply as its input nests. */
+export function overflowIn(name: string): Review {
+  const reading =
+    "Thousands of opening brackets overflow the stack, where other bad input gets the parser's own error.";
+  return { name, kind: "stack-overflow", is: "real", reading };
+}
+
 export interface Suite {
   functions: readonly RealFunction[];
   planted: readonly (RealFunction & { edit: Edit })[];

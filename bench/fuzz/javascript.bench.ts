@@ -7,7 +7,7 @@
  */
 import { npmInstallation } from "../../test/support/third-party";
 import type { Benchmark } from "../figures";
-import { type RealFunction, type Review, runSuite } from "../interpreted-suite";
+import { overflowIn, type RealFunction, type Review, runSuite } from "../interpreted-suite";
 
 const FUNCTIONS = [
   ["semver@7.8.6", "functions/parse.js", "parse"],
@@ -64,19 +64,7 @@ function planted(name: string, title: string, find: string, replace: string, aft
 }
 
 const REVIEWS: Review[] = [
-  {
-    name: "@babel/parser",
-    kind: "stack-overflow",
-    is: "real",
-    reading:
-      "Thousands of opening brackets end in a RangeError, where other bad input gets a SyntaxError with a position.",
-  },
-  {
-    name: "esprima",
-    kind: "stack-overflow",
-    is: "real",
-    reading: "The same: nothing limits how deep expressions nest.",
-  },
+  ...["@babel/parser", "esprima"].map(overflowIn),
   {
     name: "flatted",
     kind: "TypeError",

@@ -5,7 +5,7 @@
  */
 import { pypiProject } from "../../test/support/third-party";
 import type { Benchmark } from "../figures";
-import { type RealFunction, type Review, runSuite } from "../interpreted-suite";
+import { overflowIn, type RealFunction, type Review, runSuite } from "../interpreted-suite";
 import type { Edit } from "./support/trees";
 
 const FUNCTIONS = [
@@ -48,7 +48,22 @@ function planted(name: string, title: string, edit: Edit) {
   return { ...real, name: `planted ${title} in ${name}`, edit };
 }
 
-const REVIEWS: Review[] = [];
+const REVIEWS: Review[] = [
+  ...["pyyaml", "pycparser", "ruamel-yaml", "sqlglot"].map(overflowIn),
+  {
+    name: "strictyaml",
+    kind: "AttributeError",
+    is: "real",
+    reading:
+      "A control character causes a ReaderError, whose handler reads a `context_mark` that only other errors have.",
+  },
+  {
+    name: "pdfminer-six",
+    kind: "TypeError",
+    is: "false",
+    reading: "It takes a path or a binary file, and fails on a file that the harness opened as text.",
+  },
+];
 
 const benchmark: Benchmark = () =>
   runSuite({

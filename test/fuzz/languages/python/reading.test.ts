@@ -36,6 +36,8 @@ describe("the harness", () => {
     ["def f(encoding: str, fp: IO[bytes]): pass", 'fp = fuzz.binary_file(); finish(f("utf-8", fp))'],
     ["def f(name: str):\n return open(name).read()", "name = fuzz.path('name'); finish(f(name))"],
     ["def f(x: IOBase | PurePath | str): pass", "x = Path(fuzz.path('x')); finish(f(x))"],
+    ["B = bytes\ndef f(x):\n if not isinstance(x, B): raise TypeError\n ord(x[0])", "x = fuzz.binary(); finish(f(x))"],
+    ["def f(x):\n assert isinstance(x, (bytes, bytearray))", "x = fuzz.binary(); finish(f(x))"],
     ["def f(xs: list[int]): pass", "xs = [item.integer() for item in fuzz.chunks(4)]; finish(f(xs))"],
     ['def f(x):\n """\n Args:\n  x (bytes): the frame\n """', "x = fuzz.binary(); finish(f(x))"],
     ['def f(x):\n """\n >>> f(b"ab")\n """', "x = fuzz.binary(); finish(f(x))"],
@@ -48,6 +50,9 @@ describe("the harness", () => {
     ["import re\nR = re.compile('a')\ndef f(x):\n return R.match(x.strip())", "text", "inferred"],
     ["import struct\ndef f(x):\n return struct.unpack('<I', x.read(4))", "binary file", "inferred"],
     ["def f(x: None | IO):\n return opened(x, 'rb')", "binary file", "inferred"],
+    ["def f(x):\n x = lex(x.strip())\n assert isinstance(x, list)", "text", "inferred"],
+    ["def f(x):\n log(x.__class__, x.__class__)\n return x.strip()", "text", "inferred"],
+    ['def f(x):\n ":param x: a byte string"\n return ord(x[0]) + ord(x[1]) if OLD else x[0] & 1', "bytes", "inferred"],
     ["def f(x):\n for line in x:\n  line.split(',')", "list", "inferred"],
     ["def f(x):\n return x[3]", "text", "guessed"],
   ])("takes a type from how %j uses it", async (source, kind, basis) => {

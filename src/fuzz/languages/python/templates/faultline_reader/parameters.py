@@ -27,10 +27,11 @@ from .shapes import (
     shape_of_value,
     shapes_of,
 )
-from .usage import FILE, FOREIGN, shapes_by_usage
+from .usage import FILE, FOREIGN, shapes_by_check, shapes_by_usage
 from .uses import uses_of
 
-# Declared by an annotation, a default, the docstring or a caller; inferred from the body; guessed.
+# Declared by an annotation, a check, a default, the docstring or a caller; inferred from the body;
+# or guessed.
 Basis = Literal["declared", "inferred", "guessed"]
 
 PATH_NAME = re.compile(r"(^|_)(file_?(name|path)|fname|path|file)$")
@@ -120,6 +121,7 @@ def _infer(
     passed = Counter(filter(None, map(shape_of_value, given)))
     by_default = shape_of_value(default)
     for shapes in (
+        shapes_by_check(function, name),
         _shapes_in_words(stated),
         [by_default] if by_default else [],
         [each for each, _ in passed.most_common()],
@@ -129,9 +131,12 @@ def _infer(
 
     used = [shape for shape in shapes_by_usage(function, name) if shape not in (OPEN, NONE)]
     known = [shape for shape in used if shape != FOREIGN]
+    told_shapes = _shapes_in_words(told[:60])
+    if len(told_shapes) == 1 and told_shapes[0] in known:
+        return sorted(known, key=lambda shape: shape not in told_shapes), "inferred"
     if known:
         return known, "guessed" if used[0] == FOREIGN else "inferred"
-    if told_shapes := _shapes_in_words(told[:60]):
+    if told_shapes:
         return told_shapes, "guessed" if used or len(told_shapes) > 1 else "inferred"
     for pattern, shape, basis in NAMES:
         if re.search(pattern, name.lower()):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from .outline import FUNCTIONS, last_name
 from .project import Symbol, Value, callee_of, lineage
-from .shapes import BYTES, INT, LINES, MAPPING, PATH, TEXT, Shape, shape_of_value, shapes_of
+from .shapes import BYTES, INT, LINES, MAPPING, OPEN, PATH, TEXT, Shape, shape_of_value, shapes_of
 
 MOST_CALLS_DEEP = 4
 FILE = Shape("file")
@@ -211,7 +211,7 @@ def _of_attribute(name: str, call: ast.AST) -> Iterator[Shape]:
             yield from (literal, literal)
         elif name not in ("count", "index"):
             yield TEXT
-    else:
+    elif not name.startswith("__"):
         yield FOREIGN
 
 
@@ -260,6 +260,34 @@ def _parameter_for(
     if keyword:
         return next((each for each in [*ordered, *args.kwonlyargs] if each.arg == keyword), None)
     return next((each for at, each in enumerate(ordered) if call.args[at : at + 1] == [node]), None)
+
+
+def _demand_of(statement: ast.stmt) -> ast.expr | None:
+    """The condition that a statement refuses to go on without."""
+    if isinstance(statement, ast.Assert):
+        return statement.test
+    if not isinstance(statement, ast.If) or not isinstance(statement.body[-1], ast.Raise):
+        return None
+    test = statement.test
+    return test.operand if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not) else None
+
+
+def _is_set_before(function: Symbol, name: str, line: int) -> bool:
+    names = [node for node in ast.walk(function.node) if isinstance(node, ast.Name)]
+    return any(
+        node.id == name and isinstance(node.ctx, ast.Store) and node.lineno < line for node in names
+    )
+
+
+def shapes_by_check(function: Symbol, name: str) -> list[Shape]:
+    """The types that a function lets in, where it refuses all others."""
+    for test in map(_demand_of, function.node.body):
+        if not isinstance(test, ast.Call) or last_name(test) != "isinstance" or len(test.args) != 2:
+            continue
+        # A check after a conversion says nothing of what came in.
+        if _spelling(test.args[0]) == name and not _is_set_before(function, name, test.lineno):
+            return [each for each in shapes_of(test.args[1], function.module) if each != OPEN]
+    return []
 
 
 def shapes_by_usage(function: Symbol, name: str) -> list[Shape]:
