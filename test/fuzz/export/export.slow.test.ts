@@ -149,7 +149,7 @@ test("an exported Python fuzzer, once packed, goes past the exceptions that are 
   const python = path.join(await pypiProject("pyinstaller", "6.22.3"), ".venv/bin/python");
   const programs = tempFolder({
     compile_python_fuzzer: `#!/bin/bash
-export PYINSTALLER_CONFIG_DIR=$WORK PYTHONPATH=$PYTHONPATH:${shellWords([atheris])}
+export PYINSTALLER_CONFIG_DIR=$WORK PYINSTALLER_ZLIB_COMPRESSION_LEVEL=0 PYTHONPATH=$PYTHONPATH:${shellWords([atheris])}
 exec ${shellWords([python])} -m PyInstaller --onefile --distpath "$OUT" --workpath "$WORK" --specpath "$WORK" "$@"
 `,
   });
