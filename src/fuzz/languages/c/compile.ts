@@ -5,7 +5,7 @@ import { writeAtomic } from "../../../workspace/stored-files";
 import { CPP_STANDARDS, type Dialect, dialectOf, isHeader } from "./dialect";
 import { instrumentation, type Tier } from "./engine/instrumentation";
 import { preprocessOnce } from "./engine/preprocess-cache";
-import { includeFolders, inferIncludes, statedFlags } from "./flags";
+import { inferIncludes, statedFlags } from "./flags";
 import { type Preprocessed, readPreprocessed } from "./preprocessed";
 import { digestOf, type Project, runTool, sourceText } from "./project";
 
@@ -144,7 +144,7 @@ export async function compile(
 ): Promise<Unit> {
   const dialect = await dialectOf(project, file);
   const stated = [...statedFlags(project, like, dialect), ...extra];
-  const includes = await inferIncludes(project, file, await sourceText(project, file), includeFolders(stated));
+  const includes = await inferIncludes(project, file, await sourceText(project, file), stated);
   const failures: BuildError[] = [];
   for (const variant of variantsOf(dialect, stated)) {
     const flags = ["-x", dialect, ...QUIET, ...stated, ...includes.flags, ...variant];

@@ -17,21 +17,24 @@ export interface Includes {
   external: string[];
 }
 
-/** Follows the includes of `text`, as if it stood in `file`, and finds each header in the workspace. */
+/** Follows the includes of `text`, as if it stood in `file`, and finds in the workspace each header that the `stated` flags do not. */
 export async function inferIncludes(
   project: Project,
   file: string,
   text: string,
-  known: readonly string[],
+  stated: readonly string[],
 ): Promise<Includes> {
   const folders = new Map<string, string>();
   const external = new Set<string>();
   const visited = new Set<string>();
+  const forQuotes = includeFolders(stated);
+  const forAngles = includeFolders(stated.filter((flag) => flag !== "-iquote"));
   let hasConfig = false;
 
   const search = (name: string, from: string, isQuoted: boolean): string | undefined => {
     const beside = path.resolve(path.dirname(from), name);
     if (isQuoted && existsSync(beside)) return beside;
+    const known = isQuoted ? forQuotes : forAngles;
     const given = known.map((folder) => path.resolve(folder, name)).find((candidate) => existsSync(candidate));
     if (given || SYSTEM_HEADER.test(name) || !/[./]/.test(name)) return given;
     const tail = path.sep + path.normalize(name);

@@ -120,6 +120,15 @@ test("names the grammar that could not be run", async () => {
   });
 });
 
+test("a library may include its own headers in angle brackets, from the workspace's root", async () => {
+  const root = tempFolder({
+    "lib/a.c": parse("1", "#include <lib/a.h>"),
+    "lib/a.h": "#include <lib/types.h>\nnumber parse(const char *text);\n",
+    "lib/types.h": "typedef int number;\n",
+  });
+  expect(await buildIn(root, "lib/a.c")).toMatchObject({ ok: true });
+});
+
 test("builds a single-header library", async () => {
   const root = tempFolder({ "one.h": `int parse(const char *text);\n#ifdef ONE_IMPLEMENTATION${parse("1")}#endif\n` });
   expect(await buildIn(root, "one.h")).toMatchObject({ ok: true, sources: ["one.h"] });
