@@ -4,7 +4,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { replayFinding } from "../../src/app/replay";
 import { testRun } from "../support/test-run";
-import { FIXTURES, fuzzIn, reusedWorkspace } from "./fuzzing";
+import { FIXTURES, fuzzIn, PRELUDE, reusedWorkspace } from "./fuzzing";
 
 const workspace = reusedWorkspace();
 const fixtures = () => workspace(FIXTURES);
@@ -28,6 +28,18 @@ describe("a leak or undefined behaviour is a finding", () => {
     const source = path.join(root, "remarks.c");
     writeFileSync(source, `\n${readFileSync(source, "utf8").replace(faulty, fixed)}`);
     expect(await verdicts()).toEqual(["fixed", 0]);
+  });
+
+  test("even if its smallest input also meets a known crash", async () => {
+    const body =
+      "if (size > 0 && data[0] == 'L') block = malloc(9), block = NULL;\n  return size == 1 || size == 2 ? data[size] : 0;";
+    const root = workspace({
+      "a.c": `${PRELUDE}void *volatile block;\nint f(const uint8_t *data, size_t size) {\n  ${body}\n}\n`,
+      ".faultline/corpus/a.c/f/short": "LL",
+      ".faultline/corpus/a.c/f/long": "Long enough",
+    });
+    const { findings } = await fuzzIn(root, { file: "a.c", function: "f", keepGoing: true, time: 3 });
+    expect(findings.map(({ kind }) => kind).sort()).toEqual(["heap-buffer-overflow", "leak"]);
   });
 
   test("that hides no memory error behind it", async () => {

@@ -9,6 +9,7 @@ import { crashesIn, isRemark } from "./crash";
 /** For each round. Each takes a second or more to trace, and the rest come up in the next. */
 const MOST_UNDEFINED = 8;
 const MOST_LEAKS = 3;
+const MOST_INPUTS_PER_LEAK = 6;
 /** Keeps a command line short enough for any system. */
 const MOST_FILES = 2048;
 
@@ -72,6 +73,19 @@ async function findLeaking(fuzzer: Fuzzer, files: readonly string[], signature: 
   return undefined;
 }
 
+/** What the smallest input with this leak shows. One that also meets a known crash shows nothing, so the next is tried. */
+async function traceLeak(fuzzer: Fuzzer, files: readonly string[], signature: string): Promise<Crash[]> {
+  let rest = files;
+  for (let tried = 0; tried < MOST_INPUTS_PER_LEAK; tried++) {
+    const file = await findLeaking(fuzzer, rest, signature);
+    if (!file) break;
+    const remarks = await remarksOn(fuzzer, await readFile(file), true);
+    if (remarks.length > 0 || !fuzzer.skips.reads) return remarks;
+    rest = rest.slice(rest.indexOf(file) + 1);
+  }
+  return [];
+}
+
 /** Finds an input for each new leak in `output`, which is that of one run over all of `folders`. */
 export async function newLeaks(fuzzer: Fuzzer, output: string, folders: readonly string[]): Promise<Crash[]> {
   const signatures = leakSignatures(fuzzer, output).filter((signature) => !fuzzer.examined.has(signature));
@@ -79,8 +93,7 @@ export async function newLeaks(fuzzer: Fuzzer, output: string, folders: readonly
   const found: Crash[] = [];
   for (const signature of signatures.slice(0, MOST_LEAKS)) {
     if (fuzzer.examined.has(signature)) continue;
-    const file = await findLeaking(fuzzer, files, signature);
-    const leaks = file ? await remarksOn(fuzzer, await readFile(file), true) : [];
+    const leaks = await traceLeak(fuzzer, files, signature);
     // Blocks that one input loses together are one mistake, so the first stands for them all.
     found.push(...leaks.filter((leak) => leak.kind === "leak" && !fuzzer.examined.has(leak.signature)).slice(0, 1));
     for (const seen of [signature, ...leaks.map((leak) => leak.signature)]) fuzzer.examined.add(seen);
