@@ -107,6 +107,19 @@ export const REVIEWED: readonly ReviewedPackage[] = [
     ],
   },
   {
+    name: "double-conversion",
+    sources: ["double-conversion/string-to-double.cc"],
+    flags: [],
+    reviews: [
+      {
+        kind: "heap-buffer-overflow",
+        function: "double_conversion::ConsumeSubStringImpl",
+        reading:
+          "It needs an empty infinity symbol. The header speaks of a symbol's first character, and offers null for none.",
+      },
+    ],
+  },
+  {
     name: "yajl",
     sources: ["src/*.c", "!src/yajl_version.c"],
     flags: ["-Isrc"],

@@ -121,6 +121,12 @@ FAULTLINE_HELPER void *faultline_string(faultline_input input) {
   return faultline_terminated(input);
 }
 
+/* The same, but never empty: for a name or a symbol that a programmer would choose. */
+FAULTLINE_HELPER void *faultline_word(faultline_input input) {
+  faultline_input plain = {(const uint8_t *)"a", 1};
+  return faultline_string(input.size > 0 && input.data[0] ? input : plain);
+}
+
 /* The input's lines as C strings, at least one, in a list that ends with NULL. */
 FAULTLINE_HELPER void *faultline_strings(faultline_input input, size_t *count) {
   enum { MOST_STRINGS = 64 };

@@ -83,6 +83,12 @@ describe("C++", () => {
     });
   });
 
+  test("a string that sets an object up is never empty", async () => {
+    const source =
+      "struct Reader {\n  Reader(const char *mark) : mark(mark) {}\n  int parse(const char *data, int size);\n  const char *mark;\n};\nint Reader::parse(const char *data, int size) {\n  return size > 0 && data[0] == mark[1];\n}\n";
+    await checkHarnesses(workspace({ "a.cpp": source }), "a.cpp", { parse: /mark = .*faultline_word\(mark_input\)/ });
+  });
+
   test("links with C, and tells an exception that escapes by accident from one that refuses the input", async () => {
     const root = fixture("cpp");
     const fuzz = (name: string, time = 1) => fuzzIn(root, { file: "src/document.cpp", function: name, time });

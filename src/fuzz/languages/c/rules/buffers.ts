@@ -202,7 +202,9 @@ export function lonePointer(draft: Draft, call: Call, parameter: Variable, eleme
       draft.guesses.push({ explains: "all", text: `${name} is a format, which must suit what ${fn.name} prints.` });
     if (isFixedBlock(fn, parameter))
       draft.guesses.push({ explains: "memory", text: `${name} may be a block of a fixed size, and no C string.` });
-    const text = local(draft, type, name, `faultline_string(${takeInput(draft, name)})`);
+    // A string that only sets an object up is no outside data, and that it has a first character goes without saying.
+    const maker = draft.making.length > 0 && draft.hasInput ? "faultline_word" : "faultline_string";
+    const text = local(draft, type, name, `${maker}(${takeInput(draft, name)})`);
     if (call.contract?.leastLength && call.extents.length === 0) returnUnless(draft, `*${text}`);
     return text;
   }
