@@ -126,7 +126,6 @@ describe("C", () => {
       notes_write: /notes_read\(self, text\).*notes_write\(self, stream\)/s,
       notes_save: /path = \(char \*\)"output".*notes_read/s,
       reel_open_text: /if \(result\) reel_close\(result\)/,
-      reel_check: /^(?!.*reel_init).*reel_check\(options, text\)/s,
       select_input: /uint8_t ch = faultline_number/,
     });
   });

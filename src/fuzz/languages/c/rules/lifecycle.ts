@@ -68,11 +68,7 @@ export function handover(fn: CFunction, tag: string, api: Api): "result" | "poin
   const givesOne = fn.parameters.some(({ type }) => type.kind === "pointer" && pointedRecord(type.to) === tag);
   if (givesOne && !takesOne) return "pointer";
   const initialises = /\b(?:\w*init|initiali[sz]e|setup|open)$(?<!deinit|uninit)/.test(verbs(fn));
-  // A `parser_init(options)` that returns a parser only reads its options.
-  const makesAnother = (pointedRecord(fn.returns) ?? tag) !== tag;
-  return initialises && !makesAnother && takesFirst(fn, tag) && api.declarations.records.has(tag)
-    ? "in place"
-    : undefined;
+  return initialises && takesFirst(fn, tag) && api.declarations.records.has(tag) ? "in place" : undefined;
 }
 
 /** How many leading words two names share: `yaml_parser_parse` goes with `yaml_parser_initialize`. */
