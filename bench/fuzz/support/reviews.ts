@@ -122,13 +122,13 @@ export const REVIEWED: readonly ReviewedPackage[] = [
   {
     name: "yajl",
     sources: ["src/*.c", "!src/yajl_version.c"],
-    flags: ["-Isrc"],
+    flags: ["-Isrc", `-I${benchFile("reproducers/yajl")}`],
     reviews: [
       {
         kind: "signed-integer-overflow",
         function: "yajl_parse_integer",
         reading: "It is to report a number that is out of range. Its limit is seven too high, so it multiplies first.",
-        reproducer: "yajl-long-number.c",
+        reproducer: "yajl/long-number.c",
       },
     ],
   },
