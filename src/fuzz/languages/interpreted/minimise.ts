@@ -5,6 +5,8 @@ import { judge, toCrash } from "./verdict";
 
 const MOST_CANDIDATES = 200;
 const MOST_MILLISECONDS = 3000;
+/** On a busy machine, a loop takes this long to compute for enough time to be told from a wait. */
+const PATIENT_SECONDS = 40;
 /** Each attempt at these takes seconds, or a process. */
 const SLOW_KINDS = ["timeout", "out-of-memory", "crash"];
 /** A longer input that overflows the stack is nested. Shrunk to the very limit, it would not do so from another caller. */
@@ -50,7 +52,8 @@ async function shrink(harness: Loadable, original: Buffer, signature: string): P
 
 /** What an input shows in a fresh process, unless that is intended. */
 export async function show(harness: Loadable, input: Buffer): Promise<Shown | undefined> {
-  const thrown = await runInput(harness, input);
+  const first = await runInput(harness, input);
+  const thrown = (first?.isWaiting && (await runInput(harness, input, PATIENT_SECONDS))) || first;
   if (!thrown || judge(harness.script, thrown).is === "intended") return undefined;
   return { crash: toCrash(harness.script, thrown, input), thrown };
 }

@@ -14,8 +14,9 @@ const HANDLER = "__faultlineInterrupt";
 const SAMPLES = 12;
 /** For an error that a timer throws after the call has returned. */
 const AFTERMATH_MS = 20;
-/** A call that computed for less of its time than this is not shown to be stuck in a loop. */
+/** A call that computed for less of its time than this, and for fewer milliseconds, is not shown to be in a loop. */
 const WAITING_SHARE = 0.2;
+const ENOUGH_MS = 2000;
 
 type Stack = Thrown["stack"];
 
@@ -41,7 +42,7 @@ function usage() {
 /** An idle call that has started no timer, request or process waits for a promise that nothing will settle. */
 function isWaitingSince(before: ReturnType<typeof usage>, isIdle: boolean): boolean {
   const now = usage();
-  if (now.computedMs - before.computedMs >= (now.at - before.at) * WAITING_SHARE) return false;
+  if (now.computedMs - before.computedMs >= Math.min((now.at - before.at) * WAITING_SHARE, ENOUGH_MS)) return false;
   return !isIdle || now.pending > before.pending;
 }
 

@@ -16,8 +16,9 @@ from .events import describe, send, thrown
 
 # Code that catches everything is interrupted until it lets one through.
 AGAIN_SECONDS = 0.02
-# A call that computed for less of its time than this is not shown to be stuck.
+# A call that computed for less than both of these is not shown to be stuck.
 WAITING_SHARE = 0.2
+ENOUGH_SECONDS = 2
 
 
 class Hang(BaseException):
@@ -44,7 +45,7 @@ def _outcome(entry: Entry, data: bytes, seconds: float) -> dict[str, Any] | None
     is_running = False
     signal.setitimer(signal.ITIMER_REAL, 0)
     if stacks:
-        is_waiting = time.process_time() - started < seconds * WAITING_SHARE
+        is_waiting = time.process_time() - started < min(seconds * WAITING_SHARE, ENOUGH_SECONDS)
         message = f"Still running after {seconds:g} seconds"
         return {**thrown("timeout", message, stacks[0]), "isWaiting": is_waiting}
     return None if failure is None else describe(failure)
