@@ -72,10 +72,10 @@ const REVIEWS: Review[] = [
     reading: "JSON that is not an array ends in `.map is not a function`. Nothing checks or documents that.",
   },
   {
-    name: "@babel/helper-string-parser",
-    kind: "timeout",
-    is: "false",
-    reading: "It counts on its error handler to throw, and loops if the harness's returns.",
+    name: "postcss-selector-parser",
+    kind: "TypeError",
+    is: "real",
+    reading: "A selector that ends in `(` reads the position of a token that is not there, in place of its own error.",
   },
 ];
 

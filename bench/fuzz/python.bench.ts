@@ -57,12 +57,6 @@ const REVIEWS: Review[] = [
     reading:
       "A control character causes a ReaderError, whose handler reads a `context_mark` that only other errors have.",
   },
-  {
-    name: "pdfminer-six",
-    kind: "TypeError",
-    is: "false",
-    reading: "It takes a path or a binary file, and fails on a file that the harness opened as text.",
-  },
 ];
 
 const benchmark: Benchmark = () =>
