@@ -8,7 +8,7 @@ export const STATUS_LOOKS: Record<Status, { icon: string; label: string }> = {
   completed: { icon: "pass", label: "done" },
   cancelled: { icon: "circle-slash", label: "stopped" },
   failed: { icon: "error", label: "failed" },
-  skipped: { icon: "debug-step-over", label: "skipped" },
+  skipped: { icon: "dash", label: "skipped" },
   waiting: { icon: "debug-pause", label: "waiting" },
 };
 

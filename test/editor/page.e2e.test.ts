@@ -51,7 +51,7 @@ it("follows a long reply, draws each block once, and leaves its start out of the
 it("rejects an edit with a comment", async () => {
   const view = { kind: "edit", decision: "waiting", file: "a.c", diff: "+new", after: "" } as const;
   await bare.post(part("card", { type: "text", text: "", view }));
-  await page.getByPlaceholder("Or say what should change").fill("Use tabs");
+  await page.getByRole("textbox", { name: "What should change?" }).fill("Use tabs");
   await page.keyboard.press("Enter");
   await eventually(() => bare.sent.at(-1)).toEqual({
     type: "answer",

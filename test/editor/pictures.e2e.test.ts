@@ -138,6 +138,8 @@ describe("a verification", () => {
 
   it("gives each gate's verdict, and takes a person's answer on a card", async () => {
     await bare.show(states.review);
+    // Two of its six checks do not apply to this design.
+    await button("Structural checks 4 of 4").waitFor();
     expect(await page.locator(".todos").last().getByRole("listitem").allTextContents()).toEqual([
       "Find the specificationThe stage's conditions are met.",
       "Plan the testsIts checks pass, and it needs approval.",

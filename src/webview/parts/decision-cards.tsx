@@ -52,7 +52,7 @@ function Answers({ part, choices }: { part: Part; choices: Choice[] }) {
     <>
       <input
         aria-label="What should change? Enter refuses with this comment."
-        placeholder="Or say what should change"
+        placeholder="Reason, if you refuse"
         value={comment}
         onInput={(event) => setComment(event.currentTarget.value)}
         onKeyDown={(event) => {

@@ -45,6 +45,24 @@ function Evidence({ exhibits: { stack, input, suspects, mismatch, waveform } }: 
   );
 }
 
+/** The kind goes to the next line whole, and does not break at one of its hyphens. */
+function Verdict({ verdict, kind }: { verdict: string; kind: string }) {
+  return (
+    <span>
+      {verdict}: <span class="term">{kind}</span>
+    </span>
+  );
+}
+
+function InFunction({ name }: { name: string | undefined }) {
+  return name ? (
+    <>
+      {" "}
+      <span class="quiet term">{`in ${name}`}</span>
+    </>
+  ) : null;
+}
+
 export function FindingCard({ finding, exhibits = {} }: { finding: Finding; exhibits: Exhibits | undefined }) {
   const { verdict, kind, file, dir } = finding;
   const confirmed = verdict === "confirmed";
@@ -55,18 +73,18 @@ export function FindingCard({ finding, exhibits = {} }: { finding: Finding; exhi
     <article class={`card finding ${confirmed ? "bad" : "doubtful"}`} aria-label={`${heading} finding: ${kind}`}>
       <h3>
         <Icon name={confirmed ? "bug" : "question"} />
-        <span>{`${heading}: ${kind}`}</span>
+        <Verdict verdict={heading} kind={kind} />
       </h3>
       <p>
         <FileLink path={file} line={line} label={line ? `${file}:${line}` : file} />
-        {finding.function && !exhibits.stack?.frames.length && <span class="quiet">{` in ${finding.function}`}</span>}
+        {!exhibits.stack?.frames.length && <InFunction name={finding.function} />}
       </p>
       <p>{finding.message}</p>
       <Evidence exhibits={exhibits} />
       {finding.reason && <p class="reason quiet">{finding.reason}</p>}
       <div class="buttons">
         <Button label="Fix This Finding" secondary={!confirmed} onClick={() => send({ type: "fix", dir })} />
-        <FileLink path={dir} label="Show the evidence" />
+        <FileLink path={dir} label="Show its files" />
       </div>
     </article>
   );
@@ -86,11 +104,11 @@ export function FixCard({ text, view: { status, finding } }: { text: string; vie
     <article class={`card verdict ${tone}`} aria-label={title}>
       <h3>
         <Icon name={icon} />
-        <span>{title}</span>
+        <Verdict verdict={FIX_TITLES[status]} kind={finding.kind} />
       </h3>
       <p>
         <FileLink path={finding.file} line={finding.line || undefined} label={finding.file} />
-        {finding.function && <span class="quiet">{` in ${finding.function}`}</span>}
+        <InFunction name={finding.function} />
       </p>
       <Markdown text={text.replace(`**${FIX_TITLES[status]}:** `, "")} />
     </article>

@@ -8,8 +8,8 @@ import { useWidth } from "./use-width";
 const ROWS_AT_FIRST = 4;
 /** The least width, in pixels, for so many bytes in a row. */
 const ROW_WIDTHS = [
-  { bytes: 16, width: 430 },
-  { bytes: 8, width: 212 },
+  { bytes: 16, width: 440 },
+  { bytes: 8, width: 222 },
 ];
 
 function character(byte: string): string {

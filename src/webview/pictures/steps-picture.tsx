@@ -1,4 +1,4 @@
-import type { PartOf, TodoItem } from "../../protocol/parts";
+import type { PartOf, Status, TodoItem } from "../../protocol/parts";
 import { todoProgress } from "../../protocol/todos";
 import { Fold } from "../controls";
 import { TodoList } from "../parts/todo-list";
@@ -10,19 +10,25 @@ export function Steps({ part: { items, view } }: { part: PartOf<"todo"> }) {
   return <TodoList items={items} verdicts={view?.kind === "stages" ? view.verdicts : []} />;
 }
 
-function failures(items: readonly TodoItem[]): number {
-  return items.reduce((sum, { status, children }) => sum + (children ? failures(children) : +(status === "failed")), 0);
+function count(items: readonly TodoItem[], wanted: Status): number {
+  return items.reduce(
+    (sum, { status, children }) => sum + (children ? count(children, wanted) : +(status === wanted)),
+    0,
+  );
+}
+
+/** A step that was skipped proved nothing, so it is in neither figure. */
+function tally(items: readonly TodoItem[]): string {
+  const failed = count(items, "failed");
+  const run = todoProgress(items).total - count(items, "skipped");
+  return failed > 0 ? `${failed} failed` : `${count(items, "completed")} of ${run}`;
 }
 
 /** The graph or the stages of a run, under a heading that folds them. */
 export function StepsPicture({ part }: { part: PartOf<"todo"> }) {
   const { items, view } = part;
-  const { done, total, current } = todoProgress(items);
-  const failed = failures(items);
   const [title, summary] =
-    view?.kind === "stages"
-      ? [view.title, failed > 0 ? `${failed} failed` : `${done} of ${total}`]
-      : ["Supervisor", current?.content];
+    view?.kind === "stages" ? [view.title, tally(items)] : ["Supervisor", todoProgress(items).current?.content];
   const heading = (
     <>
       <span class="caption">{title}</span>
