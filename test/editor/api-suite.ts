@@ -51,6 +51,12 @@ const CHECKS: Record<string, () => Promise<void>> = {
     await assert.rejects(openLocation("no_such_file.c", 1), /is not in this workspace/);
   },
 
+  async "opens a file whose absolute path was cut at the space in the workspace's name"() {
+    const file = inWorkspace("sensor-log/varint.h");
+    await openLocation(file.slice(file.lastIndexOf(" ") + 1));
+    assert.equal(vscode.window.activeTextEditor?.document.uri.fsPath, file);
+  },
+
   async "takes calls from a language server where one answers"() {
     const symbol = { name: "extend_label", file: inWorkspace("sensor-log/sensor_log.c"), line: 23 };
     assert.equal(await callHierarchy(symbol, "callers"), undefined);

@@ -21,10 +21,16 @@ async function openAtLine(uri: vscode.Uri, line: number): Promise<void> {
   await vscode.commands.executeCommand("vscode.open", uri, { selection: new vscode.Range(start, start) });
 }
 
+/** A link in a report starts after a space, so it may be the rest of an absolute path whose `root` has one. */
+function placesOf(file: string, root: string): string[] {
+  const rejoined = [...root.matchAll(/ /g)].map(({ index }) => root.slice(0, index + 1) + file);
+  return [path.resolve(root, file), ...rejoined.filter((place) => place.startsWith(root + path.sep))];
+}
+
 /** Opens a file at a line, or shows a folder in the Explorer. A relative path starts at any workspace folder. */
 export async function openLocation(file: string, line = 1): Promise<void> {
-  for (const folder of vscode.workspace.workspaceFolders ?? []) {
-    const uri = vscode.Uri.file(path.resolve(folder.uri.fsPath, file));
+  for (const place of (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => placesOf(file, uri.fsPath))) {
+    const uri = vscode.Uri.file(place);
     const stat = await vscode.workspace.fs.stat(uri).then(undefined, () => undefined);
     if (!stat) continue;
     if (stat.type & vscode.FileType.Directory) await vscode.commands.executeCommand("revealInExplorer", uri);

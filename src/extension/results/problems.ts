@@ -79,10 +79,13 @@ export function registerProblems(results: SavedResults): vscode.Disposable {
   }
 
   const provider: vscode.CodeActionProvider = {
-    provideCodeActions(_document, _range, { diagnostics }) {
-      const here = diagnostics.flatMap((diagnostic) => {
+    // Anywhere on the line, since a link to a finding leaves the cursor before the indentation.
+    provideCodeActions({ uri }, { start, end }) {
+      const here = (collection.get(uri) ?? []).flatMap((diagnostic) => {
+        const { line } = diagnostic.range.start;
+        if (line < start.line || line > end.line) return [];
         const finding = results.overview.findings.find((each) => codeOf(each) === diagnostic.code);
-        return finding && diagnostic.source === SOURCE ? { finding, diagnostic } : [];
+        return finding ? { finding, diagnostic } : [];
       });
       return here.flatMap(({ finding, diagnostic }) => quickFixes(finding, diagnostic, here.length > 1));
     },

@@ -110,7 +110,7 @@ function taskRow(task: Task, engine: Engine, resumable: ResumableRun | undefined
 
 function queuedRow({ id, title, cancel }: QueuedRun): TaskRow {
   return Object.assign(new TaskRow(id, title, QUEUED), {
-    description: "queued",
+    label: `Queued · ${title}`,
     contextValue: "stoppable",
     stop: cancel,
   });

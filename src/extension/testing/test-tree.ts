@@ -53,7 +53,7 @@ function findingNode(finding: ShownFinding): TestNode {
     children: [],
     job: { kind: "replay", finding },
     verdict: isOpen
-      ? { state: "failed", at, summary: describeFinding(finding), problems: [problemOf(finding)] }
+      ? { state: "failed", at, summary: "Not fixed", problems: [problemOf(finding)] }
       : { state: "passed", at, summary: "Fixed", problems: [] },
   };
 }
