@@ -42,6 +42,8 @@ beforeAll(async () => {
   editor = await Workbench.open(server, workspace);
   await editor.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await editor.page.getByRole("tab", { name: "Faultline" }).click();
+  // As it loads, the page takes the keyboard, which would close a quick pick.
+  await input().waitFor();
   await editor.resizeSidebar(SIDEBAR_WIDTH);
 });
 

@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { type ScriptedModel, type ScriptedReply, scriptedModel } from "../support/scripted-model";
-import { type CodeServer, startCodeServer } from "./support/code-server";
+import { type CodeServer, startCodeServer, WHOLE_RUN } from "./support/code-server";
 import { eventually } from "./support/eventually";
 import { Workbench } from "./support/workbench";
 
@@ -28,7 +28,8 @@ beforeAll(async () => {
   server = await startCodeServer();
   const workspace = await server.copyExamples();
   await mkdir(path.join(workspace, ".vscode"));
-  await writeFile(path.join(workspace, ".vscode/settings.json"), '{ "faultline.verify.config": "flow.yaml" }');
+  const settings = { "faultline.verify.config": "flow.yaml", "faultline.verify.simulator": "icarus" };
+  await writeFile(path.join(workspace, ".vscode/settings.json"), JSON.stringify(settings));
   await writeFile(path.join(workspace, "flow.yaml"), STAGES);
   editor = await Workbench.open(server, workspace);
   await editor.page.getByRole("tab", { name: "Faultline" }).click();
@@ -208,10 +209,10 @@ describe("chat in VS Code", () => {
     await editor.openFile("token_bucket.sv");
     await editor.rightClick(editor.editorLine("assign"), "Verify This Module");
 
-    const question = editor.notification("Take notes");
-    await editor.tasks.getByRole("treeitem", { name: /Take notes, waiting/ }).waitFor();
+    const question = editor.chat.getByRole("article", { name: "Human check: Take notes" });
+    await editor.tasks.getByRole("treeitem", { name: /Take notes, waiting/ }).waitFor(WHOLE_RUN);
+    await question.getByRole("textbox").fill("Mention the drain");
     await question.getByRole("button", { name: "Reject" }).click();
-    await editor.answer("What should change?", "Mention the drain");
     await eventually(() => model.requests.at(-1)?.messages.at(-1)?.content).toContain("Mention the drain");
     await question.getByRole("button", { name: "Approve" }).click();
     await editor.tasks.getByRole("treeitem", { name: /Take notes, done/ }).waitFor();

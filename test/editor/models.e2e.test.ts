@@ -1,9 +1,6 @@
-import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { createVSIX } from "@vscode/vsce";
-import { execa } from "execa";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
-import { ensureCodeServer } from "../../scripts/editor-tools.mjs";
 import { wire } from "../model/wire";
 import { type ScriptedModel, scriptedModel } from "../support/scripted-model";
 import { type CodeServer, startCodeServer } from "./support/code-server";
@@ -19,30 +16,6 @@ const inProvider = (name: string) => inFolder(`extensions/tests.model-provider-1
 async function changeSettings(scope: "User" | "Machine", changes: object): Promise<void> {
   const file = inFolder(`data/${scope}/settings.json`);
   await writeFile(file, JSON.stringify({ ...JSON.parse(await readFile(file, "utf8")), ...changes }));
-}
-
-async function installProvider(): Promise<void> {
-  const [cwd, packagePath] = [inFolder("provider"), inFolder("provider.vsix")];
-  await cp(path.join(import.meta.dirname, "fixtures/model-provider"), cwd, { recursive: true });
-  await createVSIX({
-    cwd,
-    packagePath,
-    dependencies: false,
-    allowMissingRepository: true,
-    allowStarActivation: true,
-    skipLicense: true,
-  });
-  const profile = [
-    "--config",
-    inFolder("config.yaml"),
-    "--user-data-dir",
-    inFolder("data"),
-    "--extensions-dir",
-    inFolder("extensions"),
-  ];
-  await execa(await ensureCodeServer(), [...profile, "--install-extension", packagePath], {
-    env: { EXTENSIONS_GALLERY: "{}" },
-  });
 }
 
 /** With its own chat on, VS Code puts another control where the workbench driver clicks. */
@@ -66,7 +39,7 @@ async function toolsSeenByProvider(): Promise<{ names: string[]; text: string }>
 
 beforeAll(async () => {
   server = await startCodeServer();
-  await installProvider();
+  await server.install("model-provider");
   // VS Code reads its proxy from either file, by `http.useLocalProxyConfiguration`, and never uses it for loopback.
   proxy = await scriptedModel(() => ({ text: "By way of the proxy." }));
   const proxied = { "http.proxy": new URL(proxy.baseUrl).origin };

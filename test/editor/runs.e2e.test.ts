@@ -3,7 +3,7 @@ import { cp, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { checkCrashPictures, checkLivePictures, checkWaveformPictures } from "./sidebar/in-editor";
-import { type CodeServer, startCodeServer } from "./support/code-server";
+import { type CodeServer, startCodeServer, WHOLE_RUN } from "./support/code-server";
 import { eventually } from "./support/eventually";
 import { Workbench } from "./support/workbench";
 import * as findings from "./surfaces/findings";
@@ -20,6 +20,7 @@ beforeAll(async () => {
     recursive: true,
   });
   await writeFile(path.join(workspace, "fields.py"), 'def split_fields(text):\n    return text.split(",")\n');
+  await writeFile(path.join(workspace, "bits.c"), "int is_odd(unsigned word) { return word & 1; }\n");
   editor = await Workbench.open(server, workspace);
   await editor.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
 });
@@ -38,7 +39,7 @@ function fuzzers(): string[] {
 async function followToFinding(statusTexts: () => Promise<string[]>, target: string, file: string, line: number) {
   const { chat, tasks, statusItem } = editor;
   await chat.locator(".user-text", { hasText: target }).waitFor();
-  await chat.getByRole("article", { name: "Bug found" }).waitFor();
+  await chat.getByRole("article", { name: "Bug found" }).waitFor(WHOLE_RUN);
   await statusItem.waitFor({ state: "hidden" });
 
   expect(await chat.getByRole("heading", { name: new RegExp(`^done .*${target}`) }).count()).toBe(1);
@@ -81,8 +82,16 @@ describe("runs in VS Code, with no model", () => {
     await checkWaveformPictures(editor);
   });
 
+  it("fuzzes from a CodeLens, which then tells of the clean run", async () => {
+    await server.configure({ "faultline.fuzz.time": 1 });
+    await editor.openFile("bits.c");
+    await editor.lens("Fuzz").click();
+    await editor.chat.getByRole("article", { name: "Nothing found" }).waitFor(WHOLE_RUN);
+    await editor.lens(/No bug in [\d.]+[KM]? inputs/).waitFor();
+  });
+
   it("lists every test, and runs a module's own with coverage", async () => {
-    // For the next run, which is stopped and resumed several times and must not end by itself.
+    // For the next runs, which are stopped and resumed several times and must not end by themselves.
     await server.configure({ "faultline.fuzz.time": 600 });
     await testing.checkRtlTests(editor, workspace);
   });
@@ -120,7 +129,7 @@ describe("runs in VS Code, with no model", () => {
     expect(await editor.chat.locator(".user-text").count()).toBe(1);
   });
 
-  it("resumes, queues and stops each run from its own row of Tasks", async () => {
+  it("resumes, queues and stops runs from their rows of Tasks, and cancels and reruns tests", async () => {
     await testing.checkTasks(editor, fuzzers);
   });
 
@@ -131,7 +140,7 @@ describe("runs in VS Code, with no model", () => {
     await editor.chat
       .getByText(/\b0 of \d+ mutants/)
       .first()
-      .waitFor();
+      .waitFor(WHOLE_RUN);
     await editor.chat
       .getByText(/fifo\.sv:\d+/)
       .first()

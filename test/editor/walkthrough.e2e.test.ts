@@ -4,7 +4,7 @@ import type { Page } from "playwright-core";
 import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { missingFrom } from "../release/run-time-files";
-import { type CodeServer, startCodeServer } from "./support/code-server";
+import { type CodeServer, startCodeServer, WHOLE_RUN } from "./support/code-server";
 import { Workbench } from "./support/workbench";
 
 let server: CodeServer;
@@ -23,7 +23,7 @@ beforeEach(({ task, onTestFailed }) => onTestFailed(() => editor.keepPicture(tas
 afterAll(() => server?.close());
 
 const step = (id: string) => page.locator(`.getting-started-step[data-step-id$="#start#${id}"]`);
-const ticked = (id: string) => step(id).locator(".codicon.complete").waitFor();
+const ticked = (id: string) => step(id).locator(".codicon.complete").waitFor(WHOLE_RUN);
 const picture = (name: string) => editor.keepPicture(`walkthrough ${name}`, "editor-pictures");
 
 async function press(id: string, button: string): Promise<void> {
@@ -80,5 +80,19 @@ describe("someone who has only the VSIX", () => {
     await picture("model");
     await editor.pick("No model");
     await ticked("model");
+  });
+});
+
+describe("someone who then installs a waveform viewer and a debugger", () => {
+  it("opens the whole waveform in the one", async () => {
+    await server.install("viewers");
+    await editor.reload();
+    await editor.chat.getByRole("button", { name: "Open in a waveform viewer" }).click();
+    await editor.notification("The viewer has $var").filter({ hasText: "out_data" }).waitFor();
+  });
+
+  it("runs the crashing input under the other, up to the sanitizer's abort", async () => {
+    await editor.runCommand("Faultline: Debug This Finding");
+    await editor.notification("Stopped by SIGABRT: AddressSanitizer: stack-buffer-overflow").waitFor(WHOLE_RUN);
   });
 });

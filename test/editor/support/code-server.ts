@@ -6,12 +6,17 @@ import path from "node:path";
 import { chromium, type Page } from "playwright-core";
 import { ensureBrowser, ensureCodeServer } from "../../../scripts/editor-tools.mjs";
 import { assetPath } from "../../../src/workspace/locations";
-import { installFaultline, profileFlags } from "./installed";
+import { installFaultline, installFixture, profileFlags } from "./installed";
 
 export const ROOT = assetPath();
 
 /** Long, because the machine may be busy. No test waits it out when all is well. */
 export const PATIENCE_MS = 70_000;
+/** For the end of a whole run, whose first build of a simulator's runtime alone can take that long. */
+export const WHOLE_RUN = { timeout: 4 * PATIENCE_MS };
+
+/** Chromium resolves no name, so that nothing in the workbench waits for a server of Microsoft's. */
+const BROWSER_FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
 
 /** Takes away what would cover the editor, take its focus or keep a core busy. */
 const QUIET_SETTINGS = {
@@ -38,6 +43,8 @@ export interface CodeServer {
   copyExamples(): Promise<string>;
   /** Replaces the settings of the remote side, where a model may be set. */
   configure(settings: object): Promise<void>;
+  /** Adds one of the extensions in test/editor/fixtures. */
+  install(fixture: string): Promise<void>;
   /** A browser window with a profile of its own. */
   newPage(): Promise<Page>;
   close(): Promise<void>;
@@ -62,7 +69,7 @@ export async function startCodeServer(): Promise<CodeServer> {
   await mkdir(inFolder("data/User"), { recursive: true });
   await writeFile(inFolder("data/User/settings.json"), JSON.stringify(QUIET_SETTINGS));
 
-  const browser = await chromium.launch({ executablePath: await ensureBrowser(), args: ["--disable-gpu"] });
+  const browser = await chromium.launch({ executablePath: await ensureBrowser(), args: BROWSER_FLAGS });
   const flags = ["--auth=none", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"];
   const server = spawn(program, [...profileFlags(folder), ...flags, "--bind-addr=127.0.0.1:0"], {
     env,
@@ -94,6 +101,7 @@ export async function startCodeServer(): Promise<CodeServer> {
       await mkdir(inFolder("data/Machine"), { recursive: true });
       await writeFile(inFolder("data/Machine/settings.json"), JSON.stringify(settings));
     },
+    install: (fixture) => installFixture(fixture, folder, env),
     async newPage() {
       const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
       page.setDefaultTimeout(PATIENCE_MS);

@@ -90,8 +90,16 @@ export class Workbench {
   /** Chooses one of Faultline's quick fixes for a line, by keyboard. */
   async quickFix(line: number, title: string): Promise<void> {
     await this.goToLine(line);
-    await this.page.keyboard.press("ControlOrMeta+.");
     const offers = this.page.locator(".action-widget .monaco-list-row", { hasText: "Faultline: " });
+    const refusal = this.page.locator(".monaco-editor-overlaymessage", { hasText: "No code actions" });
+    // VS Code looks for fixes by itself after the cursor has moved, and that cancels a request that is under way.
+    for (let tries = 0; tries < 3; tries++) {
+      await this.page.keyboard.press("ControlOrMeta+.");
+      await offers.or(refusal).first().waitFor();
+      if (await offers.count()) break;
+      await this.page.keyboard.press("Escape");
+      await refusal.waitFor({ state: "hidden" });
+    }
     await offers.filter({ hasText: title }).waitFor();
     const place = (await offers.allTextContents()).findIndex((text) => text.includes(title));
     for (let step = 0; step < place; step++) await this.page.keyboard.press("ArrowDown");
@@ -101,7 +109,8 @@ export class Workbench {
   /** Presses a button that a tree's row shows under the mouse. */
   async pressInRow(row: Locator, button: string): Promise<void> {
     await row.hover();
-    await row.getByRole("button", { name: button, exact: true }).click();
+    // In one event, since a row may move or be drawn again between the mouse's going down and up.
+    await row.getByRole("button", { name: button, exact: true, includeHidden: true }).dispatchEvent("click");
   }
 
   notification(text: string): Locator {
@@ -150,5 +159,7 @@ export class Workbench {
 
   private async ready(): Promise<void> {
     await this.page.getByRole("tab", { name: "Faultline" }).waitFor();
+    // With no GPU, a spinner has the whole window painted again and again.
+    await this.page.addStyleTag({ content: "* { animation: none !important }" });
   }
 }

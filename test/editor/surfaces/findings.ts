@@ -44,7 +44,7 @@ export async function checkQuickFixes(editor: Workbench, server: CodeServer): Pr
   expect(stdout).toBe("ABRT");
 
   await editor.quickFix(28, "Fix with chat");
-  await editor.chat.locator(".user-text", { hasText: `/fix .faultline/findings/${CRASH}` }).waitFor();
+  await editor.chat.locator(".user-text", { hasText: `/fix ${CRASH}` }).waitFor();
 
   await editor.quickFix(28, "Show the input");
   await editor.page.locator(".view-line", { hasText: /00000000\s+53\s4c\s47\s31.*\|SLG1/ }).waitFor();

@@ -2,6 +2,7 @@
 import { cp } from "node:fs/promises";
 import path from "node:path";
 import { expect } from "vitest";
+import { WHOLE_RUN } from "../support/code-server";
 import { eventually } from "../support/eventually";
 import type { Workbench } from "../support/workbench";
 
@@ -23,10 +24,14 @@ export async function checkRtlTests(editor: Workbench, workspace: string): Promi
   await row("stack-buffer-overflow at sensor_log.c:28 (Failed)").waitFor();
   await row("data-changed at stream_stage.sv:28 (Failed)").waitFor();
   await row("sensor_log_decode in sensor_log.c (Failed)").waitFor();
+  await row("is_odd in bits.c (Passed)").waitFor();
   await row("Structural checks (Failed)").waitFor();
 
+  await editor.pressInRow(row("stack-buffer-overflow at"), "Run Test");
+  await tests.getByRole("treeitem", { name: /^stack-buffer-overflow at .*\(Failed\), in \d/ }).waitFor(WHOLE_RUN);
+
   await editor.pressInRow(row(file), "Run Test with Coverage");
-  await page.getByRole("treeitem", { name: "stream_stage.sv coverage" }).waitFor();
+  await page.getByRole("treeitem", { name: "stream_stage.sv coverage" }).waitFor(WHOLE_RUN);
   if ((await row(file).getAttribute("aria-expanded")) === "false") await expand(file);
   await row("passes_a_word (Passed)").waitFor();
   await row("holds_a_word (Failed)").waitFor();
@@ -47,16 +52,24 @@ export async function checkTasks(editor: Workbench, fuzzers: () => string[]): Pr
   // The Chat view makes room, since a list draws only the rows that are in sight.
   const chatHeader = page.getByRole("button", { name: "Chat Section" });
   await chatHeader.click({ position: { x: 10, y: 10 } });
-  await editor.runCommand("Test: Run All Tests");
-  await page.getByRole("tab", { name: "Faultline" }).waitFor();
-  await editor.pressInRow(row(/^Fuzz sensor_log_decode.*queued/), "Stop This Run");
-  await row(/^Fuzz sensor_log_decode/).waitFor({ state: "hidden" });
-  await row(/^Run 2 tests in verification.*queued/).waitFor();
+  // The first of the fuzz targets has no bug to end its run, so the second stays in the queue.
+  await page.getByRole("tab", { name: "Testing" }).click();
+  await editor.pressInRow(editor.tests.getByRole("treeitem", { name: "Fuzz targets" }), "Run Test");
+  await page.getByRole("tab", { name: "Faultline" }).click();
+  const queued = row(/^Fuzz sensor_log_decode.*queued$/);
+  await queued.waitFor();
+  await row(/is_odd.*running/).waitFor();
   await statusItem.filter({ hasText: "(+1)" }).waitFor();
   await editor.keepPicture("tasks", "editor-pictures");
   await editor.runCommand("Test: Cancel Test Run");
-  await eventually(() => row(/queued$/).count()).toBe(0);
-  await eventually(() => row(/running$/).count()).toBe(1);
+  await eventually(() => row(/(queued|running)$/).count()).toBe(1);
+
+  await editor.runCommand("Test: Rerun Last Run");
+  await row(/is_odd.*running/).waitFor();
+  await editor.pressInRow(queued, "Stop This Run");
+  await queued.waitFor({ state: "hidden" });
+  await editor.pressInRow(row(/is_odd.*running/), "Stop This Run");
+  await eventually(() => row(/(queued|running)$/).count()).toBe(1);
 
   await editor.pressInRow(running, "Stop This Run");
   await statusItem.waitFor({ state: "hidden" });
