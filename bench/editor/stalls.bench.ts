@@ -1,12 +1,11 @@
 // The longest that the extension host's thread is held up while Faultline fuzzes, verifies and indexes.
 import { cp, readFile } from "node:fs/promises";
 import path from "node:path";
-import { build } from "esbuild";
-import { assetPath } from "../../src/workspace/locations";
 import { startCodeServer } from "../../test/editor/support/code-server";
 import { runSuite } from "../../test/editor/support/run-suite";
 import { debianSource } from "../../test/support/third-party";
 import type { Benchmark, Figure } from "../figures";
+import { bundle } from "./support/bundle";
 import { CONTROL_MS, RESULTS_FILE, type Stall, type Stalls } from "./support/stalls";
 
 const INDEXED_FOLDERS = ["Include", "Objects", "Python"];
@@ -28,8 +27,7 @@ const stalls: Benchmark = async () => {
     }
     await server.configure({ "faultline.fuzz.time": 10, "faultline.search.embeddings": "off" });
     const suite = path.join(server.extensionPath, "stall-suite.js");
-    const entryPoints = [assetPath("bench/editor/support/stall-suite.ts")];
-    await build({ entryPoints, outfile: suite, bundle: true, platform: "node", external: ["vscode"] });
+    await bundle("stall-suite.ts", suite);
     await runSuite(server, suite, workspace);
 
     const found: Stalls = JSON.parse(await readFile(path.join(workspace, RESULTS_FILE), "utf8"));

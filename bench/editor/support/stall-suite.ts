@@ -1,9 +1,10 @@
 // Runs inside the extension host, and times how long its thread is kept from a timer while Faultline works.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
+import { queuedMs } from "./queued";
 import { CONTROL_MS, RESULTS_FILE, type Stall, type Stalls } from "./stalls";
 
 const TICK_MS = 5;
@@ -11,13 +12,6 @@ const TICK_MS = 5;
 const SETTLE_MS = 3000;
 
 const inWorkspace = (file: string) => path.join(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? "", file);
-
-/** How long this thread has been ready to run while others had the cores. Only Linux tells. */
-function queuedMs(): number {
-  return process.platform === "linux"
-    ? Number(readFileSync("/proc/thread-self/schedstat", "utf8").split(" ")[1]) / 1e6
-    : 0;
-}
 
 async function watch(work: () => Promise<unknown>): Promise<Stall> {
   const start = performance.now();
@@ -52,7 +46,9 @@ async function buildIndex(): Promise<void> {
 
 export async function run(): Promise<void> {
   await vscode.extensions.getExtension("faultline.faultline")?.activate();
-  await sleep(SETTLE_MS);
+  // The first editor to open starts extensions of VS Code's own, on this same thread.
+  await vscode.window.showTextDocument(vscode.Uri.file(inWorkspace("sensor-log/varint.h")));
+  await sleep(3 * SETTLE_MS);
   const stalls: Stalls = {
     idle: await watch(async () => {}),
     fuzz: await watch(async () => {
