@@ -39,7 +39,8 @@ function startThread(extensionPath: string): { link: Link; ended: Promise<void> 
   const { editor, engine } = createLinkEnds();
   const link = new Link(editor);
   const transferList = [engine.messages, engine.returns];
-  const worker = new Worker(path.join(extensionPath, "dist", "cli.js"), { workerData: engine, transferList });
+  const options = { name: "Faultline engine", workerData: engine, transferList };
+  const worker = new Worker(path.join(extensionPath, "dist", "cli.js"), options);
   worker.on("error", (cause) => {
     const fix = 'Run "Developer: Reload Window", and then Resume. If it happens again, install Faultline again.';
     link.close(new UserError(`Faultline's engine stopped (${messageOf(cause)}). ${fix}`, { cause }));

@@ -18,9 +18,10 @@ function inWorkspace(file: string): string {
   return path.join(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? "", file);
 }
 
-/** The engine has a thread of its own. */
+/** The engine has a thread of its own. So has VS Code's loader of modules. */
 function engineIsLoaded(): boolean {
-  return (process.report.getReport() as { workers: unknown[] }).workers.length > 0;
+  const { workers } = process.report.getReport() as { workers: { header: { event: string } }[] };
+  return workers.some(({ header }) => header.event.includes("Faultline engine"));
 }
 
 const CHECKS: Record<string, () => Promise<void>> = {
