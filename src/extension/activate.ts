@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import { OverviewReader } from "../app/overview-reader";
 import { registerAgentTools } from "./agent-tools";
 import { ChatView } from "./chat/chat-view";
@@ -16,6 +15,7 @@ import { registerStatusBar } from "./tasks/status-bar";
 import { TaskBoard } from "./tasks/task-board";
 import { registerTasksView } from "./tasks/tasks-view";
 import { TestingView } from "./testing/testing-view";
+import * as vscode from "./vscode";
 
 const SESSION_KEY = "faultline.session";
 

@@ -1,8 +1,8 @@
-import * as vscode from "vscode";
 import { CancelledError } from "../protocol/errors";
 import { codeBlock } from "../protocol/markdown";
 import { EDITOR_TOOL_PREFIX, resultText } from "../protocol/toolbox";
 import type { Engine } from "./engine";
+import * as vscode from "./vscode";
 
 /** The settings that the MCP server takes over from the editor. It gets no model and no key. */
 const SHARED_SETTINGS = /^faultline\.(sandbox$|fuzz\.|verify\.|search\.)/;

@@ -1,7 +1,7 @@
-import * as vscode from "vscode";
 import { isCancelled, isUserError, messageOf } from "../protocol/errors";
 import { ACTION_TITLES } from "../protocol/presentation";
 import { plainMessage } from "./plain-text";
+import * as vscode from "./vscode";
 
 /** Shows an error as a notification, with a button for the command that mends it if there is one. */
 export function reportError(error: unknown): void {

@@ -1,5 +1,5 @@
-import * as vscode from "vscode";
 import { UserError } from "../protocol/errors";
+import * as vscode from "./vscode";
 
 export function requireFolder(): void {
   if (vscode.workspace.workspaceFolders?.length) return;

@@ -27,6 +27,11 @@ describe("package.json", () => {
     expect([...taken].sort()).toEqual(extensions.map((extension) => `.${extension}`).sort());
   });
 
+  it("names a bundle that takes VS Code's API only once, to activate quickly", () => {
+    const bundle = readFileSync(new URL(`../../${manifest.main}`, import.meta.url), "utf8");
+    expect(bundle.match(/require\("vscode"\)/g)).toHaveLength(1);
+  });
+
   it.each(commands)("has $command in the manual", ({ command, title }) => {
     expect(manual).toContain(`| ${title} | \`${command}\` |`);
   });

@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import { UserError } from "../../protocol/errors";
 import type { CodeSelection } from "../../protocol/webview";
+import * as vscode from "../vscode";
 
 /** The lines that are selected in the active editor, or else its whole file. */
 export function requireSelection(): CodeSelection {

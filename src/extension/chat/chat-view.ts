@@ -1,22 +1,21 @@
-import * as vscode from "vscode";
 import type { AskRequest } from "../../protocol/ask";
 import { messageOf } from "../../protocol/errors";
 import type { ApprovalRequest } from "../../protocol/host";
 import type { MentionOffer } from "../../protocol/mentions";
 import type { ToolResult } from "../../protocol/parts";
 import { fixCommand } from "../../protocol/slash-commands";
-import { type Draft, type HostMessageBody, type PageMessage, parsePageMessage } from "../../protocol/webview";
+import type { Draft, HostMessageBody, PageMessage } from "../../protocol/webview";
 import type { Engine } from "../engine";
 import { answerCard, cardAsked } from "../host/approvals";
 import { chosenModel } from "../host/model-settings";
 import { plainMessage } from "../plain-text";
 import { reportError } from "../report-error";
+import * as vscode from "../vscode";
 import { chatPage } from "./chat-page";
 import type { Conversation } from "./conversation";
 import { deliver, withSelection } from "./deliver";
 import { openEditDiff } from "./edit-diff";
 import { openLocation } from "./open-location";
-import { openWaveform } from "./open-waveform";
 import { Outbox } from "./outbox";
 import { PageChannel } from "./page-channel";
 
@@ -54,9 +53,11 @@ export class ChatView implements vscode.WebviewViewProvider {
       view.webview.asWebviewUri(vscode.Uri.joinPath(extensionUri, file)).toString(),
     );
 
+    // Loaded here, to keep the building of its schemas out of activation.
+    const protocol = import("../../protocol/webview");
     const subscriptions = vscode.Disposable.from(
-      view.webview.onDidReceiveMessage((input: unknown) => {
-        const message = parsePageMessage(input);
+      view.webview.onDidReceiveMessage(async (input: unknown) => {
+        const message = (await protocol).parsePageMessage(input);
         if (message) this.receive(message).catch(reportError);
       }),
       conversation.events.listen((event) => this.post(event)),
@@ -131,7 +132,7 @@ export class ChatView implements vscode.WebviewViewProvider {
       case "open":
         return openLocation(message.path, message.line);
       case "openWaveform":
-        return openWaveform(this.engine, message.path);
+        return (await import("./open-waveform")).openWaveform(this.engine, message.path);
       case "toolOutput":
         return this.post({ ...message, result: await this.toolOutput(message.childSessionId) });
       case "command":

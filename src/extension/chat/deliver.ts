@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import type { AskRequest } from "../../protocol/ask";
 import { parseSlashCommand } from "../../protocol/slash-commands";
+import * as vscode from "../vscode";
 import { prepareToRun, requireFolder } from "../workspace-guards";
 import { requireSelection } from "./active-selection";
 import type { Conversation } from "./conversation";

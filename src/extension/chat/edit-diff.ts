@@ -1,7 +1,7 @@
 import path from "node:path";
-import * as vscode from "vscode";
 import type { App } from "../../app/api";
 import type { Engine } from "../engine";
+import * as vscode from "../vscode";
 
 const SCHEME = "faultline-edit";
 

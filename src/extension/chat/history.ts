@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import * as vscode from "vscode";
 import type { App } from "../../app/api";
 import type { SessionInfo } from "../../protocol/session-state";
 import { plainLabel } from "../plain-text";
+import * as vscode from "../vscode";
 import type { Conversation } from "./conversation";
 import { when } from "./pick-session";
 

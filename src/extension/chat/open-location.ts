@@ -1,7 +1,7 @@
 import path from "node:path";
-import * as vscode from "vscode";
 import { UserError } from "../../protocol/errors";
 import { plainLabel } from "../plain-text";
+import * as vscode from "../vscode";
 
 const MAX_CANDIDATES = 50;
 

@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import type { Engine } from "../engine";
 import { plainMessage } from "../plain-text";
+import * as vscode from "../vscode";
 import { waveformEditor } from "./waveform-editors";
 
 const FIND = "Find an Extension";

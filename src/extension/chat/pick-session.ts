@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import type { ResumableRun } from "../../app/api";
 import { plainLabel } from "../plain-text";
+import * as vscode from "../vscode";
 
 export function when(time: number): string {
   return new Date(time).toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "short" });

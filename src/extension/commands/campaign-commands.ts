@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import * as vscode from "../vscode";
 import { prepareToRun } from "../workspace-guards";
 import type { Services } from "./command";
 

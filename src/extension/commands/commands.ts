@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import type { ResumableRun } from "../../app/api";
 import { describeClean } from "../../protocol/containment";
 import { requireSelection } from "../chat/active-selection";
@@ -9,6 +8,7 @@ import { reportError } from "../report-error";
 import { checkToolchain } from "../setup/check-toolchain";
 import { selectModel } from "../setup/select-model";
 import { TaskRow } from "../tasks/tasks-view";
+import * as vscode from "../vscode";
 import { prepareToRun } from "../workspace-guards";
 import { CAMPAIGN_COMMANDS } from "./campaign-commands";
 import type { Command, Services } from "./command";

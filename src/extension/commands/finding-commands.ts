@@ -1,10 +1,10 @@
-import * as vscode from "vscode";
 import { fixCommand } from "../../protocol/slash-commands";
 import { plainMessage } from "../plain-text";
 import { reportError } from "../report-error";
 import { startDebugger } from "../results/debug-finding";
 import { canDebug } from "../results/finding-files";
 import { showInput } from "../results/input-document";
+import * as vscode from "../vscode";
 import { prepareToRun } from "../workspace-guards";
 import type { Command, Services } from "./command";
 import { pickFinding } from "./pick-finding";

@@ -1,7 +1,7 @@
 import path from "node:path";
-import * as vscode from "vscode";
 import { UserError } from "../../protocol/errors";
 import type { GradeRequest } from "../../protocol/grade";
+import * as vscode from "../vscode";
 
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const RTL_FILES = "**/*.{v,sv,f}";

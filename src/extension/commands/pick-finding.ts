@@ -1,10 +1,10 @@
 import path from "node:path";
-import * as vscode from "vscode";
 import { UserError } from "../../protocol/errors";
 import type { ShownFinding } from "../../protocol/overview";
 import { plainLabel } from "../plain-text";
 import type { SavedResults } from "../results/saved-results";
 import { FINDING_ID } from "../testing/test-tree";
+import * as vscode from "../vscode";
 
 /** A quick fix or a card names a finding by its folder, and the Testing view's menu passes the test. */
 function folderIn(given: unknown): string | undefined {

@@ -1,8 +1,8 @@
-import * as vscode from "vscode";
 import type { App, Target } from "../../app/api";
 import { UserError } from "../../protocol/errors";
 import { plainLabel } from "../plain-text";
 import { modeOf, SOURCE_KINDS, type TargetMode } from "../source-kinds";
+import * as vscode from "../vscode";
 
 const MAX_FILES = 5000;
 const NOT_SOURCES = "**/{.faultline,.git,node_modules,.venv,site-packages}/**";

@@ -1,7 +1,7 @@
-import * as vscode from "vscode";
 import { when } from "../chat/pick-session";
 import { plainMessage } from "../plain-text";
 import { standingOf } from "../results/result-wording";
+import * as vscode from "../vscode";
 import type { Command } from "./command";
 
 export const RESULT_COMMANDS: Record<string, Command> = {

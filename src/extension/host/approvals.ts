@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import * as vscode from "vscode";
 import type { Approval, ApprovalRequest } from "../../protocol/host";
 import { plainMessage } from "../plain-text";
 import { Signal } from "../signal";
+import * as vscode from "../vscode";
 
 const APPROVE = "Approve";
 const REJECT = "Reject";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import * as vscode from "vscode";
 import type { CodeLocation } from "../../protocol/host";
+import * as vscode from "../vscode";
 
 /** A language server that is still indexing may take minutes, and the engine has its own answer. */
 const PATIENCE_MS = 5000;

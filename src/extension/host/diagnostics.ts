@@ -1,5 +1,5 @@
-import * as vscode from "vscode";
 import type { Diagnostic } from "../../protocol/host";
+import * as vscode from "../vscode";
 
 /** The errors and warnings of the Problems view. */
 export async function diagnostics(): Promise<Diagnostic[]> {

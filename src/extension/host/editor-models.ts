@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import type { EditorModel } from "../../protocol/providers";
 import type { ModelMessage } from "../../protocol/transcript";
+import * as vscode from "../vscode";
 
 const JUSTIFICATION = "Faultline uses the model to write tests and harnesses, and to answer in its chat.";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import * as vscode from "vscode";
 import type { Host } from "../../protocol/host";
+import * as vscode from "../vscode";
 import { askForApproval } from "./approvals";
 import { callHierarchy } from "./call-hierarchy";
 import { diagnostics } from "./diagnostics";

@@ -1,5 +1,5 @@
-import * as vscode from "vscode";
 import { SERVICES, type Service, serviceOf } from "../../protocol/providers";
+import * as vscode from "../vscode";
 
 const settings = () => vscode.workspace.getConfiguration("faultline");
 const setting = (name: string): string => String(settings().get(name) ?? "").trim();

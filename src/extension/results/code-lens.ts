@@ -1,9 +1,9 @@
-import * as vscode from "vscode";
 import type { LikelyTarget } from "../../app/likely-targets";
 import type { OverviewReader } from "../../app/overview-reader";
 import type { LastResult } from "../../protocol/overview";
 import { when } from "../chat/pick-session";
 import { modeOf, SOURCE_KINDS, type TargetMode } from "../source-kinds";
+import * as vscode from "../vscode";
 import { describeFinding, describeLines, describeOpen, findingsOf, type Standing, standingOf } from "./result-wording";
 import type { SavedResults } from "./saved-results";
 

@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import { debugCommand } from "../../app/debug-command";
 import type { DebugLaunch, ShownFinding } from "../../protocol/overview";
+import * as vscode from "../vscode";
 import { DEBUGGERS, debugConfiguration } from "./debug-configuration";
 
 const RUN = "Run in Terminal";

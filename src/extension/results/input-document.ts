@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import { UserError } from "../../protocol/errors";
 import type { ShownFinding } from "../../protocol/overview";
+import * as vscode from "../vscode";
 import { exhibitOf } from "./finding-files";
 import { hexDump } from "./hex-dump";
 import type { SavedResults } from "./saved-results";

@@ -1,5 +1,5 @@
-import * as vscode from "vscode";
 import type { ShownFinding } from "../../protocol/overview";
+import * as vscode from "../vscode";
 import { canDebug, exhibitOf } from "./finding-files";
 import { describeFinding, describeSurvivor } from "./result-wording";
 import type { SavedResults } from "./saved-results";

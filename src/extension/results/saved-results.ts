@@ -1,11 +1,11 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
-import * as vscode from "vscode";
 import type { OverviewReader } from "../../app/overview-reader";
 import { isCancelled } from "../../protocol/errors";
 import type { Overview, Place, SourcePlace, StoredCoverage } from "../../protocol/overview";
 import type { Engine } from "../engine";
 import { Signal } from "../signal";
+import * as vscode from "../vscode";
 
 const SETTLE_MS = 250;
 const NOTHING: Overview = { root: "", findings: [], results: [], survivors: [], suites: [], sources: [] };

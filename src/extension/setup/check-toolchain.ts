@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
-import * as vscode from "vscode";
 import type { ToolchainReport } from "../../protocol/toolchain";
 import type { Engine } from "../engine";
+import * as vscode from "../vscode";
 import { tick } from "./walkthrough";
 
 const INSTALL = "Install";

@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import type { App } from "../../app/api";
 import { CancelledError, isCancelled, messageOf, UserError } from "../../protocol/errors";
 import { EDITOR_PROVIDER, SERVICES, type ServiceName } from "../../protocol/providers";
@@ -6,6 +5,7 @@ import type { ModelConfig } from "../../protocol/settings";
 import { editorModels } from "../host/editor-models";
 import { modelChoice, saveSettings, secretName } from "../host/model-settings";
 import { plainLabel, plainMessage } from "../plain-text";
+import * as vscode from "../vscode";
 
 const PROMPT = { title: "Select Model", ignoreFocusOut: true };
 

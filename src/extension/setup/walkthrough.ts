@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
-import * as vscode from "vscode";
 import { messageOf, UserError } from "../../protocol/errors";
 import type { Outcome } from "../../protocol/findings";
 import { reportError } from "../report-error";
+import * as vscode from "../vscode";
 
 const GREETED_KEY = "faultline.examplesGreeted";
 

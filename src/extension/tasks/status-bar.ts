@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import { todoProgress } from "../../protocol/todos";
 import { plainLabel } from "../plain-text";
+import * as vscode from "../vscode";
 import type { Task, TaskBoard } from "./task-board";
 
 const STEP_LENGTH = 40;

@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import type { ResumableRun } from "../../app/api";
 import type { Status, TodoItem } from "../../protocol/parts";
 import { STATUS_LOOKS } from "../../protocol/presentation";
@@ -8,6 +7,7 @@ import type { Outbox } from "../chat/outbox";
 import { when } from "../chat/pick-session";
 import type { Engine } from "../engine";
 import { reportError } from "../report-error";
+import * as vscode from "../vscode";
 import { describeDuration } from "./stopwatch";
 import { type QueuedRun, stepKey, type Task, type TaskBoard } from "./task-board";
 

@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import type { FileCoverage } from "../../protocol/coverage";
 import type { SavedResults } from "../results/saved-results";
+import * as vscode from "../vscode";
 
 const counts = new WeakMap<vscode.FileCoverage, FileCoverage>();
 

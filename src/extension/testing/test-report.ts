@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import { visible } from "../../protocol/presentation";
 import type { SavedResults } from "../results/saved-results";
+import * as vscode from "../vscode";
 import type { TestProblem, Verdict } from "./test-tree";
 
 function messageOf(results: SavedResults, { text, place, stack, expected, actual }: TestProblem): vscode.TestMessage {

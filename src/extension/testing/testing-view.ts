@@ -1,8 +1,8 @@
-import * as vscode from "vscode";
 import { UserError } from "../../protocol/errors";
 import { plainLabel } from "../plain-text";
 import { reportError } from "../report-error";
 import { canDebug } from "../results/finding-files";
+import * as vscode from "../vscode";
 import { prepareToRun } from "../workspace-guards";
 import { addCoverage, loadDetailedCoverage } from "./test-coverage";
 import { print, reportVerdict } from "./test-report";
