@@ -28,7 +28,6 @@ export default defineConfig({
         test: {
           name: "editor",
           include: ["test/**/*.e2e.test.ts"],
-          fileParallelism: false,
           testTimeout: 6 * MINUTE,
           hookTimeout: 6 * MINUTE,
         },
