@@ -42,6 +42,7 @@ async function findBug(editor: Workbench, file: string, line: number, command: s
   await editor.chat.getByRole("article", { name: "Bug found" }).waitFor({ timeout: RUN_MS });
   await editor.statusItem.waitFor({ state: "hidden" });
   await editor.chat.locator(".finding .link").first().click();
+  await editor.page.locator(".squiggly-error").first().waitFor();
 }
 
 async function shoot({ page }: Workbench, name: string): Promise<void> {
@@ -63,6 +64,7 @@ async function takePictures(editor: Workbench): Promise<void> {
 
   await setTheme(editor, "vscode-dark");
   await findBug(editor, "sensor_log.c", 47, "Fuzz This Function");
+  await editor.lens("1 bug").waitFor();
   await shoot(editor, "finding");
 
   await editor.page.locator(".codelens-decoration a", { hasText: "% of lines" }).first().click();
