@@ -66,7 +66,10 @@ export function parse(text: string): string {
 });
 
 test("nothing that the code throws on purpose, documents or gets from a library is a finding", async () => {
+  // An input for each case, so that a busy machine reaches them all.
+  const corpus = [..."0123456789"].map((digit) => [`.faultline/corpus/decode.cjs/default/${digit}`, digit]);
   const root = tempFolder({
+    ...Object.fromEntries(corpus),
     "node_modules/strict/index.js": "module.exports = () => { throw TypeError('refused') }",
     "reader.cjs": `/** Its methods throw a RangeError past the end. */
 module.exports = class Reader { static word(data) { return data.readUInt32BE(1) } };`,
@@ -95,6 +98,7 @@ module.exports = (data) => {
   const { outcome, coverage } = await fuzz(root, { file: "decode.cjs" });
   expect(outcome).toBe("clean");
   expect(coverage?.lines.covered).toBe(coverage?.lines.total);
+  expect(readdirSync(path.join(root, ".faultline/corpus/decode.cjs"))).toEqual(["default"]);
 });
 
 const FRAMES = {
