@@ -16,7 +16,7 @@ describe("the notices of the build", () => {
 
   it("name every package that the source imports, and those that these bring along", () => {
     const sources = globSync("src/**/*.{ts,tsx}", { cwd: assetPath(), ignore: ["**/templates/**"] });
-    const imports = /^import (?!type )[^;]*?from "((?:@[\w.-]+\/)?\w[\w.:-]*)/gm;
+    const imports = /^(?:import (?!type )[^;]*?|export \* )from "((?:@[\w.-]+\/)?\w[\w.:-]*)/gm;
     const imported = sources.flatMap((file) => [...read(file).matchAll(imports)].map(([, name = ""]) => name));
     expect(imported).toContain("zod");
     const bundled = new Set([...imported, "cross-spawn", "langsmith", "linkify-it", "onnxruntime-common"]);

@@ -119,3 +119,13 @@ export interface ReadJob {
   examples: string[];
   answer: string;
 }
+
+/** What loading a file shows of its exports. */
+export interface Survey {
+  /** The way from the exports to each function, by its `start`. A method's goes through `prototype`. */
+  functions: Map<number, string[]>;
+  /** The same for each class, by its name. */
+  classes: Map<string, string[]>;
+  /** Whether an unexported name can be loaded. Undefined if the file did not load, so that nothing is known. */
+  declares: ((name: string) => boolean) | undefined;
+}

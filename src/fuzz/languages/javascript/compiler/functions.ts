@@ -1,7 +1,6 @@
 /** The functions of a file, how a harness gets at each, and which one the user means. */
 import ts from "typescript";
-import type { Survey } from "../driver/survey";
-import type { Access } from "../facts";
+import type { Access, Survey } from "../facts";
 import { commentsOf, isMarkedPrivate } from "./comments";
 import { type FunctionNode, hasBody, keyOf, lineOf, nameOf, plainName, walk } from "./names";
 

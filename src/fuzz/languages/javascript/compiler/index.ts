@@ -1,8 +1,7 @@
 /** The part of the driver that uses TypeScript. It is a bundle of its own, loaded only when there is a file to read. */
 import path from "node:path";
 import ts from "typescript";
-import type { Survey } from "../driver/survey";
-import type { Access, Definition, Facts, ReadJob, Settings } from "../facts";
+import type { Access, Definition, Facts, ReadJob, Settings, Survey } from "../facts";
 import { commentsOf, errorsDocumentedFor } from "./comments";
 import { findExamples } from "./examples";
 import { callersOf, type Declared, functionsIn, matching, namesOf } from "./functions";

@@ -1,4 +1,5 @@
 /** Finds which of a file's functions it exports, by loading it. No reading of CommonJS or UMD could tell as much. */
+import type { Survey } from "../facts";
 import { COUNTS, type Unit } from "../units";
 import type { Runtime } from "./runtime";
 
@@ -6,15 +7,6 @@ const DEEPEST = 4;
 const MOST_VALUES = 20_000;
 const COUNTER = new RegExp(`${COUNTS}\\[(\\d+)\\s*\\+\\s*(\\d+)\\]`, "g");
 const NOT_MEMBERS = ["constructor", "caller", "arguments", "super_"];
-
-export interface Survey {
-  /** The way from the exports to each function, by its `start`. A method's goes through `prototype`. */
-  functions: Map<number, string[]>;
-  /** The same for each class, by its name. */
-  classes: Map<string, string[]>;
-  /** Whether an unexported name can be loaded. Undefined if the file did not load, so that nothing is known. */
-  declares: ((name: string) => boolean) | undefined;
-}
 
 /** Its own properties, and for an instance the methods of its class. */
 function membersOf(value: object, isPrototype: boolean): [string, unknown][] {
