@@ -74,6 +74,16 @@ export function isLength({ name, type }: Variable): boolean {
   return LENGTH.test(words(name)) || number.aliases.some((alias) => /size/i.test(alias));
 }
 
+/** True for the number that follows a buffer and is named by its initial, as in `(d, ds)` or `(buf, bl)`. */
+function isTerseLength(fn: CFunction, buffer: Variable, bound: Variable): boolean {
+  const initial = /^[a-z]/.exec(buffer.name)?.[0];
+  const isNext = fn.parameters.indexOf(bound) === fn.parameters.indexOf(buffer) + 1;
+  const isNumber =
+    bound.type.kind === "integer" && !bound.type.reference && !isByte(bound.type) && !isBoolean(bound.type);
+  const names = initial ? [`${initial}s`, `${initial}l`, `${initial}n`, `n${initial}`] : [];
+  return isNext && isNumber && names.includes(bound.name) && !isUsedAsString(fn, buffer);
+}
+
 function isBuffer(variable: Variable): boolean {
   const target = pointee(variable.type);
   if (!target || variable.arrayLength || isLength(variable)) return false;
@@ -147,7 +157,8 @@ export function findExtents(fn: CFunction): Extent[] {
 
   const pairs = fn.parameters
     .filter(isBuffer)
-    .flatMap((buffer) => fn.parameters.filter(isLength).map((bound) => ({ buffer, bound })))
+    .flatMap((buffer) => fn.parameters.map((bound) => ({ buffer, bound })))
+    .filter(({ buffer, bound }) => isLength(bound) || isTerseLength(fn, buffer, bound))
     .map((pair) => ({ ...pair, score: affinity(fn, pair.buffer, pair.bound) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);

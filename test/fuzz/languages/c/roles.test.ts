@@ -26,6 +26,10 @@ test.each([
   ["const char *text, size_t prefix_len", []],
   ["const char *prefix, size_t prefix_len", ["prefix:prefix_len"]],
   ["void *user, size_t size", []],
+  ["const uint8_t *d, unsigned ds, unsigned offset", ["d:ds"]],
+  ["const char *key, int kl, const char *value, int nv", ["key:kl", "value:nv"]],
+  ["const uint8_t *data, unsigned fs", []],
+  ["const char *text, char ts", []],
 ])("(%s) pairs as %j", (parameters, pairs) => {
   const extents = findExtents(functionWith(parameters));
   expect(extents.map(({ buffer, bound }) => `${buffer.name}:${bound.name}`).sort()).toEqual(pairs);
