@@ -6,6 +6,9 @@ import { type Job, present } from "./job";
 import type { FuzzState } from "./state";
 import { counted, describeCoverage, describeSite } from "./wording";
 
+/** Fewer than this are hardly more than the seeds. */
+const FEWEST_INPUTS = 20;
+
 /** Why the run shows too little to call the function clean. Undefined if it shows enough. */
 function shortfall({ limits }: Job, state: FuzzState): string | undefined {
   const { best, built, run, contextAnalysis } = state;
@@ -20,6 +23,8 @@ function shortfall({ limits }: Job, state: FuzzState): string | undefined {
     const stopped = reachedStubs.reduce((sum, { runs }) => sum + runs, 0);
     if (stopped === 0 && exits >= targetRuns && best.percent < 100)
       return "Every input ends in a call of exit, so the function may need set-up that the harness lacks.";
+    if (state.executions < FEWEST_INPUTS && best.percent < 100)
+      return `There was time for only ${counted(state.executions, "input")}. Raise --time, or the setting fuzz.time.`;
     if (stopped === 0 || (stopped < targetRuns / 2 && best.percent >= limits.coverageTarget)) return undefined;
     const stubs = reachedStubs.map(({ name }) => name);
     return `Inputs stop at ${stubs.join(", ")}, defined nowhere. Set sources or libraries in .faultline/config.yaml.`;

@@ -113,3 +113,18 @@ test("a function in which every input ends at exit is not called clean", async (
     explanation: expect.stringContaining("Every input ends in a call of exit"),
   });
 });
+
+test("a function that is too slow for more than a few inputs is not called clean", async () => {
+  const source = `${PRELUDE}#include <unistd.h>
+int load(const uint8_t *data, size_t size) {
+  usleep(150000);
+  if (getenv("NOT_SET_ANYWHERE"))
+    return 1;
+  return size && data[0];
+}
+`;
+  expect(await fuzzIn(workspace({ "a.c": source }), { file: "a.c" })).toMatchObject({
+    outcome: "inconclusive",
+    explanation: expect.stringMatching(/^There was time for only \d+ inputs?\. Raise --time/),
+  });
+});
