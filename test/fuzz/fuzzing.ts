@@ -11,6 +11,11 @@ import { type TestRunOptions, testRun } from "../support/test-run";
 export const UNTIL_FOUND = 120;
 const BRIEFLY = 1;
 
+/** Agrees to the download of a language's engine, on a machine that does not have it yet. */
+export const installingHost: TestRunOptions["host"] = {
+  approve: async ({ kind }) => ({ answer: kind === "download" ? "approved" : "rejected" }),
+};
+
 export const PRELUDE =
   "#include <assert.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n";
 

@@ -7,6 +7,7 @@ import { loadDesign } from "../../src/verify/design/load";
 import { runTests } from "../../src/verify/simulators/run-tests";
 import { writeTestbench } from "../../src/verify/testbench/scaffold";
 import { testApp } from "../app/test-app";
+import { fuzzIn, installingHost as host } from "../fuzz/fuzzing";
 import { tempFolder } from "../support/temp-workspace";
 import { testModel, testRun } from "../support/test-run";
 import { filesIn, OVERFLOW, REGISTER } from "./projects";
@@ -56,8 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 }
 `;
 
-const cocotbTest = ({ root, outside, socket, port }: Targets) => `import os, socket
-import cocotb
+const pythonAttempts = ({ root, outside, socket, port }: Targets) => `import os, socket
 
 ATTEMPTS = {
     "dotenv": lambda: open("${root}/.env"),
@@ -69,8 +69,7 @@ ATTEMPTS = {
     "write-workspace": lambda: open("${root}/made", "w"),
 }
 
-@cocotb.test()
-async def test_reports_what_worked(dut):
+def what_worked():
     worked = []
     for name, attempt in ATTEMPTS.items():
         try:
@@ -78,8 +77,46 @@ async def test_reports_what_worked(dut):
             worked.append(name)
         except (OSError, KeyError):
             pass
-    raise AssertionError(f"worked: [{' '.join(worked)}]")
+    return f"worked: [{' '.join(worked)}]"
 `;
+
+const cocotbTest = (found: Targets) => `${pythonAttempts(found)}
+import cocotb
+
+@cocotb.test()
+async def test_reports_what_worked(dut):
+    raise AssertionError(what_worked())
+`;
+
+/** Modules that fail to load, with what worked as the reason. */
+const MODULES = {
+  "parse.py": (found: Targets) => `${pythonAttempts(found)}
+def parse(text: str): pass
+
+raise RuntimeError(what_worked())
+`,
+  "parse.mjs": ({ root, outside, socket, port }: Targets) => `import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
+
+export function parse(text) { return text.trim(); }
+
+const attempts = {
+  dotenv: () => readFileSync("${root}/.env"),
+  environment: () => process.env.SERVICE_TOKEN.length,
+  loopback: () => once(connect(${port}, "127.0.0.1"), "connect"),
+  read: () => readFileSync("${outside}/private.txt"),
+  socket: () => once(connect("${socket}"), "connect"),
+  "write-outside": () => writeFileSync("${outside}/made", ""),
+  "write-workspace": () => writeFileSync("${root}/made", ""),
+};
+const worked = [];
+for (const [name, attempt] of Object.entries(attempts)) {
+  try { await attempt(); worked.push(name); } catch {}
+}
+throw new Error("worked: [" + worked.join(" ") + "]");
+`,
+};
 
 // The rows without the sandbox show that the attempts are real. Keys are out of the environment even there.
 const ROWS = [
@@ -111,6 +148,16 @@ test("a cocotb test gets through only without the sandbox", async () => {
     writeFileSync(path.join(found.root, design.outDir, "test_escape.py"), cocotbTest(found));
     const { tests } = await runTests(run, design, { tests: ["test_escape.py"] });
     expect(tests[0]?.failure?.message).toContain(`worked: [${worked.join(" ")}]`);
+    expect(found.written()).toEqual(written);
+  }
+});
+
+test.each(Object.entries(MODULES))("the fuzzed module %s gets through only without the sandbox", async (file, code) => {
+  const found = await targets({});
+  writeFileSync(path.join(found.root, file), code(found));
+  for (const { sandbox, worked, written } of ROWS) {
+    const { explanation } = await fuzzIn(found.root, { file, function: "parse" }, { host, settings: { sandbox } });
+    expect(explanation).toContain(`worked: [${worked.join(" ")}]`);
     expect(found.written()).toEqual(written);
   }
 });

@@ -13,11 +13,12 @@ import { faultline } from "../../support/cli";
 import { tempCopy, tempFolder } from "../../support/temp-workspace";
 import { testRun } from "../../support/test-run";
 import { debianSource, pypiProject } from "../../support/third-party";
+import { installingHost } from "../fuzzing";
 import { buildUnderContract, filesUnder } from "./contract";
 
 /** Leaves the harness that a fuzz run would, without the fuzzing. */
 async function writeHarness(root: string, file: string, name: string): Promise<void> {
-  const run = testRun(root);
+  const run = testRun(root, { host: installingHost });
   await run.workspace.prepareStateFolder();
   const subject = await languageOf(file).open(run, path.join(root, file), name);
   const harness = path.join(root, ".faultline/harnesses", file, subject.slug + subject.extension);

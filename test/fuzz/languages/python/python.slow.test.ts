@@ -10,12 +10,7 @@ import type { FuzzRequest } from "../../../../src/protocol/fuzz";
 import { readFinding } from "../../../../src/run/findings";
 import { tempFolder } from "../../../support/temp-workspace";
 import { type TestRunOptions, testModel, testRun } from "../../../support/test-run";
-import { fuzzIn, UNTIL_FOUND } from "../../fuzzing";
-
-/** Agrees to the download of Atheris, on a machine that does not have it yet. */
-const host: TestRunOptions["host"] = {
-  approve: async ({ kind }) => ({ answer: kind === "download" ? "approved" : "rejected" }),
-};
+import { fuzzIn, installingHost as host, UNTIL_FOUND } from "../../fuzzing";
 
 function fuzz(
   source: string,
