@@ -60,7 +60,10 @@ test("a campaign that is stopped and resumed merges one bug from two targets, an
   // Each was analysed once, whatever the slices and the stop, and the time that the others left went to the last.
   for (const row of result.targets) expect(row.path.filter((node) => node === "function_analyzer")).toHaveLength(1);
   expect(rows.decode_flag?.path.filter((node) => node === "execution").length).toBeGreaterThan(1);
-  expect(result.targets.reduce((sum, { seconds }) => sum + seconds, 0)).toBeCloseTo(7.6, 0);
+  // Of the eight seconds, less than the shortest slice is left over. Each of the four rows is rounded.
+  const spent = result.targets.reduce((sum, { seconds }) => sum + seconds, 0);
+  expect(spent).toBeGreaterThan(6.8);
+  expect(spent).toBeLessThan(8.3);
   expect(readdirSync(path.join(root, ".faultline/findings"))).toHaveLength(1);
   expect(await app.resumableRuns()).toEqual([]);
 
