@@ -3,7 +3,7 @@ import type { App } from "../../src/app/api";
 import { Conversation } from "../../src/extension/chat/conversation";
 import type { Engine } from "../../src/extension/engine";
 import { Signal } from "../../src/extension/signal";
-import { describeDuration } from "../../src/extension/tasks/stopwatch";
+import { describeDuration, describeMinutes } from "../../src/extension/tasks/stopwatch";
 import { TaskBoard } from "../../src/extension/tasks/task-board";
 import { CancelledError, UserError } from "../../src/protocol/errors";
 import type { SessionEvent } from "../../src/protocol/events";
@@ -138,6 +138,10 @@ describe("the task board", () => {
     vi.advanceTimersByTime(9000);
     const times = [...(board.tasks[0]?.times.values() ?? [])].map(({ elapsed }) => describeDuration(elapsed));
     expect([board.tasks[0]?.end, ...times]).toEqual(["stopped", "1m 05s", "1m 05s", "5s", "1m 00s"]);
+  });
+
+  it("gives a running run's time in a form that changes once a minute", () => {
+    expect([59_999, 60_000, 119_999, 3_780_000].map(describeMinutes)).toEqual(["<1m", "1m", "1m", "1h 03m"]);
   });
 
   it("shows a run as queued while it waits for another on the same code", () => {

@@ -22,3 +22,8 @@ export function describeDuration(milliseconds: number): string {
   if (minutes === 0) return `${seconds}s`;
   return minutes < 60 ? `${minutes}m ${two(seconds)}s` : `${Math.floor(minutes / 60)}h ${two(minutes)}m`;
 }
+
+/** Such as `<1m`, `2m` or `1h 03m`. */
+export function describeMinutes(milliseconds: number): string {
+  return milliseconds < 60_000 ? "<1m" : describeDuration(milliseconds).replace(/ \d+s$/, "");
+}

@@ -8,7 +8,7 @@ import { when } from "../chat/pick-session";
 import type { Engine } from "../engine";
 import { reportError } from "../report-error";
 import * as vscode from "../vscode";
-import { describeDuration } from "./stopwatch";
+import { describeDuration, describeMinutes } from "./stopwatch";
 import { type QueuedRun, stepKey, type Task, type TaskBoard } from "./task-board";
 
 const TICK_MS = 1000;
@@ -100,7 +100,8 @@ function taskRow(task: Task, engine: Engine, resumable: ResumableRun | undefined
   const count = total > 0 ? [`${done}/${total}`] : [];
   const row = new TaskRow(sessionId, [...count, title].join(" · "), look, stepRows(task, items));
   // The figures come first, since a narrow sidebar cuts the end of the row.
-  const time = blocked ? ["Queued"] : elapsed === undefined ? [] : [describeDuration(elapsed)];
+  const describe = running ? describeMinutes : describeDuration;
+  const time = blocked ? ["Queued"] : elapsed === undefined ? [] : [describe(elapsed)];
   row.label = [...count, ...time, title].join(" · ");
   if (running)
     Object.assign(row, { contextValue: "stoppable", stop: async () => (await engine.app()).stop(sessionId) });
@@ -119,6 +120,23 @@ function queuedRow({ id, title, cancel }: QueuedRun): TaskRow {
 function resumableRow(run: ResumableRun): TaskRow {
   const row = showing(new TaskRow(`run ${run.id}`, run.title, RESUMABLE), run.sessionId);
   return Object.assign(row, { description: when(run.startedAt), contextValue: "resumable", resumes: run });
+}
+
+const flatten = (rows: readonly TaskRow[]): TaskRow[] => rows.flatMap((row) => [row, ...flatten(row.children)]);
+
+/**
+ * Gives the rows on show the times of `next`, and returns those that changed. Undefined if more than times differs.
+ * VS Code drops a click on a button whose row is drawn again meanwhile, so only steps, which have none, count seconds.
+ */
+function retime(shown: readonly TaskRow[], next: readonly TaskRow[]): TaskRow[] | undefined {
+  const [before, after] = [flatten(shown), flatten(next)];
+  const outline = (rows: TaskRow[]) =>
+    JSON.stringify(rows.map(({ id, label, tooltip, resumes }) => [id, label, tooltip, resumes?.id]));
+  if (outline(before) !== outline(after)) return undefined;
+  return before.flatMap((row, index) => {
+    const description = after[index]?.description;
+    return description === row.description ? [] : Object.assign(row, { description });
+  });
 }
 
 /** The Tasks tree, and the context keys that show Stop and Resume in the views' titles. */
@@ -149,7 +167,8 @@ export function registerTasksView(
     ];
   }
 
-  const changed = new vscode.EventEmitter<void>();
+  const changed = new vscode.EventEmitter<TaskRow[] | undefined>();
+  let shown: TaskRow[] = [];
   let hasLookedForRuns = false;
   const view = vscode.window.createTreeView<TaskRow>("faultline.tasks", {
     treeDataProvider: {
@@ -159,7 +178,8 @@ export function registerTasksView(
         if (!hasLookedForRuns && vscode.workspace.workspaceFolders?.length)
           conversation.refreshResumable().catch(reportError);
         hasLookedForRuns = true;
-        return parent?.children ?? rows();
+        if (!parent) shown = rows();
+        return parent?.children ?? shown;
       },
     },
   });
@@ -170,7 +190,8 @@ export function registerTasksView(
     const busy = board.tasks.some((task) => task.running);
     clearTimeout(clock);
     if (busy && view.visible) clock = setTimeout(update, TICK_MS);
-    changed.fire();
+    const retimed = retime(shown, rows());
+    if (retimed?.length !== 0) changed.fire(retimed);
     setContext("faultline.busy", busy);
     setContext("faultline.resumable", conversation.resumableRuns.length > 0);
   }

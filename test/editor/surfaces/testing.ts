@@ -47,11 +47,14 @@ export async function checkTasks(editor: Workbench, fuzzers: () => string[]): Pr
   const row = (name: RegExp) => tasks.getByRole("treeitem", { name });
   await editor.pressInRow(row(/varint_read.*can be resumed/), "Resume This Run");
   const running = row(/varint_read.*running/);
-  await running.filter({ hasText: /\d\/\d · [1-9]\d*s · Fuzz/ }).waitFor();
+  await running.filter({ hasText: /\d\/\d · <?\dm · Fuzz/ }).waitFor();
 
   // The Chat view makes room, since a list draws only the rows that are in sight.
   const chatHeader = page.getByRole("button", { name: "Chat Section" });
   await chatHeader.click({ position: { x: 10, y: 10 } });
+  const step = row(/^Fuzz, in progress/).filter({ hasText: /\ds$/ });
+  const before = await step.textContent();
+  await eventually(() => step.textContent()).not.toBe(before);
   // The first of the fuzz targets has no bug to end its run, so the second stays in the queue.
   await page.getByRole("tab", { name: "Testing" }).click();
   await editor.pressInRow(editor.tests.getByRole("treeitem", { name: "Fuzz targets" }), "Run Test");
@@ -71,8 +74,13 @@ export async function checkTasks(editor: Workbench, fuzzers: () => string[]): Pr
   await editor.pressInRow(row(/is_odd.*running/), "Stop This Run");
   await eventually(() => row(/(queued|running)$/).count()).toBe(1);
 
-  await editor.pressInRow(running, "Stop This Run");
-  await statusItem.waitFor({ state: "hidden" });
+  // A click that outlasts a tick of the clock. The second try is for one that falls on a change of step or minute.
+  const clickSlowly = async () => {
+    await running.hover();
+    await running.getByRole("button", { name: "Stop This Run" }).click({ delay: 1500 });
+    await statusItem.waitFor({ state: "hidden", timeout: 15_000 });
+  };
+  await clickSlowly().catch(clickSlowly);
   expect(fuzzers()).toEqual([]);
   await chatHeader.click({ position: { x: 10, y: 10 } });
 }
