@@ -44,6 +44,11 @@ const CHECKS: Record<string, () => Promise<void>> = {
     assert.deepEqual(values, [2, "", "", true]);
   },
 
+  async "keeps corpora out of Search and Go to File, beside what VS Code leaves out"() {
+    const patterns = Object.keys(vscode.workspace.getConfiguration("search").get("exclude", {}));
+    assert.match(patterns.join(" "), /^(?=.*node_modules)(?=.*\.faultline.*corpus)/);
+  },
+
   async "opens a file that is named without its folder, and says when there is none"() {
     await openLocation("token_bucket.sv", 7);
     const editor = vscode.window.activeTextEditor;
