@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { LongestFirst } from "./test/support/longest-first";
+import { LongestFirst } from "./test/support/longest-first.mts";
 
 const MINUTE = 60_000;
 

@@ -58,6 +58,8 @@ describe("runs in VS Code, with no model", () => {
   it("fuzzes the function that was right-clicked, to a finding that opens at its line", async () => {
     const statusTexts = await editor.recordStatus();
     await editor.openFile("sensor_log.c");
+    // The lines move when the lenses come.
+    await editor.lens("Fuzz").waitFor();
     await editor.goToLine(47);
     await editor.rightClick(editor.editorLine("SENSOR_BAD_HEADER"), "Fuzz This Function");
     await followToFinding(statusTexts, "sensor_log_decode", "sensor_log.c", 28);

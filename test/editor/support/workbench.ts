@@ -35,12 +35,13 @@ export class Workbench {
 
   async runCommand(title: string): Promise<void> {
     await this.quickOpen(`>${title}`);
-    await this.pick(title);
+    await this.matches().filter({ hasText: title }).first().click();
   }
 
   async openFile(name: string): Promise<void> {
     await this.quickOpen(name);
-    await this.pick(name);
+    // By its name alone, since the folder of a file's harnesses is named after the file.
+    await this.matches().locator(".label-name").getByText(name, { exact: true }).first().click();
     await this.page.getByRole("tab", { name, selected: true }).waitFor();
   }
 
@@ -77,7 +78,12 @@ export class Workbench {
   }
 
   async rightClick(target: Locator, item: string): Promise<void> {
-    await target.click({ button: "right", position: { x: 40, y: 8 } });
+    // Playwright's own click may scroll the line under the editor's sticky header, and never get it back.
+    let box = await target.boundingBox();
+    // A line has no box just as it is drawn again in colour.
+    for (let tries = 0; !box && tries < 10; tries++) box = await target.boundingBox();
+    if (!box) throw new Error("The line is not in sight.");
+    await this.page.mouse.click(box.x + 40, box.y + 8, { button: "right" });
     // A menu ignores a click that ends within 100 ms of its opening.
     await this.page.getByRole("menuitem", { name: item }).click({ delay: 200 });
   }
@@ -149,6 +155,11 @@ export class Workbench {
   /** Keeps a picture of the window in .cache, by default as that of a test that failed. */
   async keepPicture(name: string, folder = "editor-failures"): Promise<void> {
     await this.page.screenshot({ path: path.join(ROOT, ".cache", folder, `${name.replace(/\W+/g, "-")}.png`) });
+  }
+
+  /** The rows that match what was typed. Until it is filtered, the list shows recent entries, which are about to move. */
+  private matches(): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row:has(.highlight)");
   }
 
   private async quickOpen(text: string): Promise<void> {
