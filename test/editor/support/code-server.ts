@@ -28,6 +28,8 @@ const QUIET_SETTINGS = {
   "editor.minimap.enabled": false,
   "editor.cursorBlinking": "solid",
   "workbench.reduceMotion": "on",
+  // A tooltip would open wherever the last click left the mouse, and cover the next thing to click.
+  "workbench.hover.delay": 3_600_000,
   "git.enabled": false,
   "telemetry.telemetryLevel": "off",
   "remote.autoForwardPorts": false,
