@@ -6,13 +6,14 @@ import { openScript as openJavaScript } from "../../../../src/fuzz/languages/jav
 import { openScript as openPython } from "../../../../src/fuzz/languages/python";
 import { tempFolder } from "../../../support/temp-workspace";
 import { testRun } from "../../../support/test-run";
+import { installingHost } from "../../fuzzing";
 
 test.each([
   ["a.py", "import time\ndef f(text: str): time.sleep(0.3)", openPython],
   ["a.mjs", "export const f = async (text) => new Promise((resolve) => setTimeout(resolve, 300));", openJavaScript],
 ])("measuring the slow inputs of %s ends with its time, and still gives their coverage", async (file, source, open) => {
   const root = tempFolder({ [file]: source });
-  const run = testRun(root, { host: { approve: async () => ({ answer: "approved" }) } });
+  const run = testRun(root, { host: installingHost });
   const script = await open(run, path.join(root, file), "f");
   const events: string[] = [];
   await drive(

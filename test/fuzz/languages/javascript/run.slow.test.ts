@@ -10,12 +10,10 @@ import type { Finding } from "../../../../src/protocol/findings";
 import type { FuzzRequest } from "../../../../src/protocol/fuzz";
 import { readFinding } from "../../../../src/run/findings";
 import { tempFolder } from "../../../support/temp-workspace";
-import { type TestRunOptions, testRun } from "../../../support/test-run";
-import { fuzzIn, UNTIL_FOUND } from "../../fuzzing";
+import { testRun } from "../../../support/test-run";
+import { fuzzIn, installingHost as host, UNTIL_FOUND } from "../../fuzzing";
 
-/** On a fresh machine the first run installs the engine. */
-const INSTALLING: TestRunOptions = { host: { approve: async () => ({ answer: "approved" }) } };
-const fuzz = (root: string, request: FuzzRequest) => fuzzIn(root, request, INSTALLING);
+const fuzz = (root: string, request: FuzzRequest) => fuzzIn(root, request, { host });
 
 async function reproduce(root: string, finding: Finding | undefined) {
   return (await execa("sh", [path.join(root, finding?.dir ?? "", "reproduce.sh")], { cwd: "/", reject: false }))
@@ -167,7 +165,7 @@ export function scan(text: string): unknown {
   for (let at = 0; at < 9; at++) at = step(at);
 }`,
   });
-  const script = await openScript(testRun(root, INSTALLING), path.join(root, "slow.mts"), "scan");
+  const script = await openScript(testRun(root, { host }), path.join(root, "slow.mts"), "scan");
   const inputs = ["loop", `${"a".repeat(60)}!`, "forget", "sleep", "timer"].map((text) => Buffer.from(text));
   const { thrown } = await runInputs(await placeHarness(script, await script.prototype()), inputs, { seconds: 0.5 });
   expect(thrown.map((each) => `${each?.kind} ${each?.stack[0]?.function}:${each?.stack[0]?.line}`)).toEqual([
@@ -195,7 +193,7 @@ export const measure = (text: string) => pick.second(words(text));`,
   });
   mkdirSync(path.join(root, "node_modules"));
   for (const name of ["words", "old"]) symlinkSync(`../${name}`, path.join(root, "node_modules", name));
-  const script = await openScript(testRun(root, INSTALLING), path.join(root, "app/src/main.ts"), "measure");
+  const script = await openScript(testRun(root, { host }), path.join(root, "app/src/main.ts"), "measure");
   const outcomes = await runInputs(await placeHarness(script, await script.prototype()), [Buffer.from("a")]);
   expect(outcomes.failure).toBeUndefined();
   expect(outcomes.thrown[0]?.stack[0]).toEqual({
